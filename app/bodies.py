@@ -1,0 +1,71 @@
+"""Reads a request's body, within the size limit."""
+
+from typing import Any, TypeVar
+
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
+
+from app.errors import Refusal
+from rnn_core import limits
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+async def read_body(request: Request) -> bytes:
+    limits.BODY_BYTES.check(int(request.headers.get("content-length", 0)))
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        limits.BODY_BYTES.check(len(body))
+    return bytes(body)
+
+
+def is_declared_json(request: Request) -> bool:
+    return (
+        request.headers.get("content-type", "").partition(";")[0].strip().lower().endswith(("/json", "+json"))
+    )
+
+
+def decode(body: bytes) -> str:
+    try:
+        return body.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        message = f"Byte {error.start} of the body is not UTF-8. Save the text as UTF-8 and send it again."
+        raise Refusal(422, message, "encoding", "body") from None
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return from_json(text)
+    except ValueError as error:
+        message = f"The body is not valid JSON: {error}. Mend it there, or send plain text as text/plain."
+        raise Refusal(422, message, "json_invalid", "body") from None
+
+
+def validate(schema: type[Schema], content: Any) -> Schema:
+    try:
+        return schema.model_validate(content)
+    except ValidationError as error:
+        faults = error.errors(include_input=False, include_url=False)
+        raise RequestValidationError(
+            [{**fault, "loc": ("body", *fault["loc"])} for fault in faults]
+        ) from None
+
+
+def documented(schema: type[BaseModel]) -> dict[str, Any]:
+    """The OpenAPI entry for a body that its route reads for itself."""
+    _DOCUMENTED.append(schema)
+    return {"application/json": {"schema": {"$ref": f"#/components/schemas/{schema.__name__}"}}}
+
+
+def documented_schemas() -> dict[str, Any]:
+    schemas: dict[str, Any] = {}
+    for schema in _DOCUMENTED:
+        described = schema.model_json_schema(ref_template="#/components/schemas/{model}")
+        schemas |= described.pop("$defs", {}) | {schema.__name__: described}
+    return schemas
+
+
+_DOCUMENTED: list[type[BaseModel]] = []

@@ -1,0 +1,185 @@
+"""A trace in the form that the page draws from: packed tensors cut to fit, and how they are wired."""
+
+from base64 import b64encode
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from rnn_core import Trace
+from rnn_core.analysis.graph import Graph
+from rnn_core.analysis.notation import lane_titles, notation
+from rnn_core.analysis.terms import FUNCTIONS, Term
+from rnn_core.arrays import Array
+from rnn_core.equations import Equation, Operand, Projection
+from rnn_core.tracing.reading import Reading
+
+_MOST_VALUES = 1_000_000  # and as many gradients
+_MOST_WEIGHTS = 600_000
+_GUESSES = 3
+_GHOSTS = 6
+_NAMED_OUTPUTS = 64
+
+
+@np.errstate(all="ignore")
+def drawing(trace: Trace, row: int) -> dict[str, Any]:
+    graph = Graph(trace)
+    rows, widest = _window(trace, min(row, len(trace.mask) - 1))
+    guesses = _top_guesses(trace.values["y"][rows])
+    return {
+        "rows": [rows.start, rows.stop],
+        "readout": trace.plan.settings.readout,
+        "output": trace.network.output,
+        "free": trace.chosen is not None,
+        "chosen": trace.chosen,
+        "stateful": trace.feed.stateful,
+        "cuts": trace.feed.cuts,
+        "holds": [
+            {"name": hold.name, "box": [[span.start, span.stop] for span in hold.region]}
+            for hold in trace.feed.holds
+        ],
+        "head_source": trace.network.chain[-1][1],
+        "lanes": _lanes(trace),
+        "cut_off": _cut_off(trace.source),
+        "guesses": guesses,
+        "output_names": _output_names(trace, guesses["ids"], rows),
+        "gradient_norms": {
+            lane: np.linalg.norm(trace.gradients[f"{lane}.h"][rows].astype(np.float64), axis=2)
+            for _, lane in trace.network.lanes()
+        },
+        "about": _about(trace),
+        "tensors": {
+            kind: {
+                name: _packed(array, _part(kind, name, array, rows, widest, trace))
+                for name, array in arrays.items()
+                if array.dtype.kind == "f"
+            }
+            for kind, arrays in graph.tensors.items()
+        },
+        "tables": {name: table for name, table in graph.tensors["given"].items() if table.dtype.kind != "f"},
+        "terms": [_term(term) for term in graph.terms],
+    }
+
+
+def _window(trace: Trace, row: int) -> tuple[slice, int]:
+    """As many rows around `row` as fit. If not even one does, how many units of each tensor do."""
+    rows = len(trace.mask)
+    shapes = [value.shape[1:] for value in trace.values.values()]
+    fitting = min(rows, max(1, _MOST_VALUES // sum(map(prod, shapes))))
+    widest = max(shape[-1] for shape in shapes)
+    while widest > 1 and sum(prod(shape[:-1]) * min(widest, shape[-1]) for shape in shapes) > _MOST_VALUES:
+        widest = 2 ** (widest - 1).bit_length() // 2
+    first = row // fitting * fitting
+    return slice(first, min(first + fitting, rows)), widest
+
+
+def _part(kind: str, name: str, array: Array, rows: slice, widest: int, trace: Trace) -> list[slice]:
+    sizes = list(array.shape)
+    if kind.startswith("weight"):
+        share = _MOST_WEIGHTS * array.size / trace.parameters
+        while prod(sizes) > max(share, 4096):
+            sizes[sizes.index(max(sizes))] = (max(sizes) + 1) // 2
+        return [slice(0, size) for size in sizes]
+    if name not in ("step_losses", "loss"):
+        sizes[-1] = min(sizes[-1], widest)
+    return [rows if axis == 0 else slice(0, size) for axis, size in enumerate(sizes)]
+
+
+def _packed(array: Array, part: list[slice]) -> dict[str, Any]:
+    window = array[tuple(part)]
+    return {
+        "shape": array.shape,
+        "offset": [span.start for span in part],
+        "size": window.shape,
+        "dtype": array.dtype.name,
+        "data": b64encode(window.tobytes()).decode(),
+    }
+
+
+def _about(trace: Trace) -> dict[str, Any]:
+    head = trace.layouts["logits"]
+    axes = {name: (layout.axes, layout.side) for name, layout in trace.layouts.items()}
+    axes |= {
+        "step_losses": (head.axes[:-1], head.side),
+        "loss": ((), head.side),
+        "target": (head.axes, head.side),
+    }
+    axes |= dict.fromkeys(trace.feed.dropout_masks, (("batch", "unit"), "encoder"))
+    scored = trace.targets is not None
+    return {
+        name: {"axes": names, "side": side, **notation(name, scored=scored)._asdict()}
+        for name, (names, side) in axes.items()
+    }
+
+
+def _lanes(trace: Trace) -> list[dict[str, Any]]:
+    titles, sources = (
+        lane_titles(trace.network),
+        {layer.name: source for layer, source in trace.network.chain},
+    )
+    return [
+        {
+            "name": lane,
+            "title": titles[lane],
+            "layer": layer.name,
+            "side": layer.side,
+            "backward": layer.reads_backward(lane),
+            "cell": layer.kind,
+            "units": layer.units,
+            "activation": layer.activation,
+            "masked": layer.mask,
+            "gates": layer.cell.gates,
+            "states": layer.cell.states,
+            "source": sources[layer.name],
+            "output": layer.output,
+            "starts_from": layer.starts_from,
+            "equations": [_equation(equation) for equation in layer.cell.equations],
+        }
+        for layer, lane in trace.network.lanes()
+    ]
+
+
+def _equation(equation: Equation) -> dict[str, Any]:
+    def operand(of: Operand) -> dict[str, Any]:
+        return {**of._asdict(), "through": FUNCTIONS[of.through.name].written}
+
+    if isinstance(equation, Projection):
+        terms, rest = [[operand(equation.source)]], {"weight": equation.weight, "bias": equation.bias}
+    else:
+        terms, rest = [[operand(of) for of in term] for term in equation.terms], {}
+    activation = "{}" if isinstance(equation, Projection) else FUNCTIONS[equation.activation.name].written
+    return {"out": operand(equation.out), "terms": terms, "activation": activation, **rest}
+
+
+def _term(term: Term) -> dict[str, Any]:
+    reads = [[read.kind, read.name, [[*place] for place in read.index]] for read in (term.out, *term.factors)]
+    guards = [[guard.table, [[*place] for place in guard.at], guard.wanted] for guard in term.when]
+    return {"out": reads[0], "reads": reads[1:], "ranges": term.ranges, "when": guards}
+
+
+def _cut_off(reading: Reading) -> list[dict[str, Any]]:
+    """For each row, how many tokens truncation removed, and those of them nearest to the cut."""
+    steps, at_end = reading.padding.steps, reading.padding.truncating == "post"
+    ghosts = []
+    for number, length in enumerate(reading.lengths):
+        row = reading.rows[number] if reading.rows else []
+        tokens = row[steps : steps + _GHOSTS] if at_end else row[:-steps][-_GHOSTS:]
+        ids = [reading.vocabulary[token] for token in tokens]
+        ghosts.append({"count": max(0, length - steps), "at_end": at_end, "tokens": tokens, "ids": ids})
+    return ghosts
+
+
+def _top_guesses(y: Array) -> dict[str, Array]:
+    count = min(_GUESSES, y.shape[-1])
+    ids = np.argpartition(-y, count - 1, axis=-1)[..., :count]
+    ids = np.take_along_axis(ids, np.argsort(-np.take_along_axis(y, ids, -1), -1), -1)
+    return {"ids": ids, "values": np.take_along_axis(y, ids, -1)}
+
+
+def _output_names(trace: Trace, guessed: Array, rows: slice) -> dict[int, str]:
+    names = trace.plan.task.answers.names
+    needed = {*range(_NAMED_OUTPUTS), *guessed.ravel().tolist()}
+    for classes in (trace.targets, trace.chosen):
+        if classes is not None and classes.dtype.kind == "i":
+            needed.update(classes[rows].ravel().tolist())
+    return {number: names[number] for number in needed if number in names}

@@ -1,0 +1,80 @@
+"""Every error leaves as {"detail": [{loc, msg, type}]}, and none repeats the input back."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from app.schemas.request import location
+from rnn_core import InputError, TooLargeError
+
+_MOST_PROBLEMS = 10
+_ADVICE = {
+    "extra_forbidden": "There is no such field. Check its spelling and section against /docs, or remove it.",
+    "finite_number": "This number is NaN or infinite. Give a finite number.",
+    "model_type": "This should be an object, in braces. See /docs for its fields.",
+    "missing": "This field is required. Add it.",
+}
+
+
+class Refusal(Exception):
+    def __init__(
+        self, status: int, message: str, kind: str, *loc: str | int, headers: Mapping[str, str] | None = None
+    ) -> None:
+        self.status, self.headers = status, headers
+        self.problem = {"loc": list(loc), "msg": message, "type": kind}
+
+    def response(self) -> JSONResponse:
+        return JSONResponse({"detail": [self.problem]}, self.status, self.headers)
+
+
+def install(app: FastAPI) -> None:
+    @app.exception_handler(Refusal)
+    async def refused(_: Request, refusal: Refusal) -> JSONResponse:
+        return refusal.response()
+
+    @app.exception_handler(InputError)
+    async def wrong_input(_: Request, error: InputError) -> JSONResponse:
+        status, kind = (413, "too_large") if isinstance(error, TooLargeError) else (422, "value_error")
+        return Refusal(status, str(error), kind, "body", *location(error.where)).response()
+
+    @app.exception_handler(RequestValidationError)
+    async def wrong_type(_: Request, error: RequestValidationError) -> JSONResponse:
+        return JSONResponse({"detail": _problems(error.errors())}, 422)
+
+    @app.exception_handler(HTTPException)
+    async def unroutable(_: Request, error: HTTPException) -> JSONResponse:
+        message = f"{error.detail}. The routes and their methods are listed at /docs."
+        return Refusal(error.status_code, message, "http_error", headers=error.headers).response()
+
+
+def _problems(errors: Sequence[Any]) -> list[dict[str, Any]]:
+    """A value that fits no member of a union fails once for each. Keep the member that got furthest."""
+    furthest: dict[tuple[Any, ...], dict[str, Any]] = {}
+    for error in errors[: 20 * _MOST_PROBLEMS]:
+        loc = error["loc"]
+        last = len(loc) - 1 if error["type"] == "extra_forbidden" else None
+        members = [at for at, part in enumerate(loc) if at != last and _names_a_type(part)]
+        path = [
+            part[:60] if isinstance(part, str) else part for at, part in enumerate(loc) if at not in members
+        ]
+        union = tuple(loc[: members[0]] if members else loc)
+        problem = {"loc": path, "msg": _ADVICE.get(error["type"], f"{error['msg']}."), "type": error["type"]}
+        if union not in furthest or _depth(problem) > _depth(furthest[union]):
+            furthest[union] = problem
+    return list(furthest.values())[:_MOST_PROBLEMS]
+
+
+def _depth(problem: dict[str, Any]) -> tuple[int, bool]:
+    return len(problem["loc"]), not problem["type"].endswith(("_type", "missing", "forbidden"))
+
+
+def _names_a_type(part: str | int) -> bool:
+    return isinstance(part, str) and (
+        "[" in part
+        or part in ("str", "int", "float", "constrained-int", "constrained-str")
+        or part[:1].isupper()
+    )

@@ -1,0 +1,198 @@
+"""The trace request. Pydantic checks the types here; the core checks whether they make sense together."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from rnn_core import Descend, Edit
+from rnn_core.cells import CellName
+from rnn_core.data.padding import End
+from rnn_core.data.text import TokenizerName
+from rnn_core.network import OutputName
+from rnn_core.tracing.settings import ReadoutName, Settings
+
+Whole: TypeAlias = Annotated[int, Field(ge=0, le=2**53)]
+Count: TypeAlias = Annotated[int, Field(ge=1, le=2**53)]
+Name: TypeAlias = Annotated[str, Field(max_length=200)]
+Span: TypeAlias = Whole | Annotated[list[Whole], Field(min_length=2, max_length=2)] | None
+
+# These lists stop at their first fault, or a million wrong entries would make a million errors.
+Vector: TypeAlias = Annotated[list[float], Field(fail_fast=True)]
+Matrix: TypeAlias = Annotated[list[Vector], Field(fail_fast=True)]
+Wholes: TypeAlias = Annotated[list[Whole], Field(fail_fast=True)]
+Words: TypeAlias = Annotated[list[str], Field(fail_fast=True)]
+IdRows: TypeAlias = Annotated[list[Wholes], Field(fail_fast=True)]
+Texts: TypeAlias = Annotated[list[str | Words], Field(fail_fast=True)]
+Target: TypeAlias = Whole | float | str | Vector | None
+Targets: TypeAlias = Annotated[
+    list[Target | Annotated[list[Target], Field(fail_fast=True)]], Field(fail_fast=True)
+]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class BatchOptions(Strict):
+    max_len: Count | None = None
+    """Steps in the batch. By default, the longest row."""
+    padding: End = "post"
+    truncating: End = "post"
+    tokenizer: TokenizerName = "words"
+
+
+class ModelOptions(Strict):
+    cell: CellName = "rnn"
+    units: Count = 4
+    embed_dim: Count = 2
+    vocab_size: Count | None = None
+    """Embedding rows, padding's included. By default, what the data needs."""
+    outputs: Count | None = None
+    """By default, what the data needs."""
+    layers: Count = 1
+    bidirectional: bool = False
+    activation: Literal["tanh", "relu"] = "tanh"
+    """Replaces every tanh, both of the LSTM's too."""
+    mask: bool = True
+    """True: a padded step hands the state on unchanged. False: padding is read like any input."""
+    pad_embedding: Literal["zeros", "random"] = "zeros"
+    """How embedding row 0 starts. Keras starts it at random."""
+    readout: ReadoutName = "each_step"
+    output: OutputName | None = None
+    """By default softmax, or linear for `inputs`."""
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0
+    """The share of each recurrent layer's input that is dropped in training."""
+    recurrent_dropout: Annotated[float, Field(ge=0, lt=1)] = 0
+    """The share of the previous state that is dropped on its way into W_h in training."""
+    seed: Whole = 0
+
+
+class LossOptions(Strict):
+    reduction: Literal["sum", "mean"] = "sum"
+    steps: Wholes | None = None
+    """Count only the losses at these positions."""
+    chunk: Count | None = None
+    """Truncated BPTT: no gradient passes between position k·chunk and the one before."""
+    cuts: Wholes = []
+    """Further positions with such a cut before them."""
+
+
+class Change(Strict):
+    """Set part of a weight, or hold part of any other tensor at a value during the pass."""
+
+    tensor: Name
+    index: Annotated[list[Span], Field(max_length=3)] = []
+    """For each axis a position, [start, stop], or null for all of it."""
+    value: float | None = None
+    scale: float | None = None
+    """For a weight: multiply by this, in place of `value`."""
+
+
+class Descent(Strict):
+    """Steps of gradient descent on this batch."""
+
+    steps: Count
+    learning_rate: Annotated[float, Field(gt=0)] = 0.1
+    clip: Annotated[float, Field(gt=0)] | None = None
+    """Shorten the gradient to this length if it is longer."""
+
+
+class Run(Strict):
+    """What to compute."""
+
+    texts: Texts | None = None
+    """Sentences, each a string or a list of tokens."""
+    ids: IdRows | None = None
+    """Or rows of token ids. Zeros are padding."""
+    inputs: Annotated[list[Matrix], Field(fail_fast=True)] | None = None
+    """Or sequences of feature vectors. `texts` may come with them, to give the words and the mask."""
+    batch: BatchOptions = BatchOptions()
+    vocabulary: dict[str, Whole] | None = None
+    """Word → id, to pin the ids."""
+    model: ModelOptions = ModelOptions()
+    weights: dict[Name, Vector | Matrix] = {}
+    """Name → array. Replaces those weights for this request."""
+    initial_state: dict[Name, Matrix] = {}
+    """Such as {"rnn0.h": B×H}. Zeros otherwise."""
+    stateful: bool = True
+    """False: the state restarts from zero at each cut of `loss.chunk` and `loss.cuts`."""
+    targets: Targets | None = None
+    """Class ids, label names or vectors: one for each row, or a list for each row. Null is not scored."""
+    labels: Words | None = None
+    """The outputs' names in order. By default, as first seen in `targets`."""
+    target_texts: Texts | None = None
+    """What a `decoder` or `feedback` network should say, for each row."""
+    decoder_ids: IdRows | None = None
+    """Or the decoder's inputs under teacher forcing, 0 for padding."""
+    teacher_forcing: bool | None = None
+    """By default true for a decoder that is told the answer, and false otherwise."""
+    temperature: Annotated[float, Field(ge=0)] = 0
+    """When running free: 0 takes the top guess, and more draws from softmax(logits / temperature)."""
+    max_steps: Count | None = None
+    """When running free: the most outputs. By default the targets' length, or 20."""
+    loss: LossOptions = LossOptions()
+    training: bool = True
+    """False is inference: dropout does nothing."""
+    edits: Annotated[list[Change | Descent], Field(fail_fast=True)] = []
+    """What-if changes, applied in order."""
+    dtype: Literal["float32", "float64"] = "float32"
+
+    def settings(self) -> Settings:
+        fields = {name: getattr(self, name) for name in Run.model_fields}
+        for section in _SECTIONS:
+            fields |= dict(fields.pop(section))
+        fields["loss_steps"] = fields.pop("steps")
+        fields["edits"] = [
+            (Edit if isinstance(edit, Change) else Descend)(**dict(edit)) for edit in self.edits
+        ]
+        return Settings(**fields)
+
+
+_SECTIONS: dict[str, type[Strict]] = {"batch": BatchOptions, "model": ModelOptions, "loss": LossOptions}
+
+
+def location(where: tuple[str | int, ...]) -> list[str | int]:
+    """The place in the request of one of the core's settings."""
+    if not where:
+        return []
+    name = "steps" if where[0] == "loss_steps" else where[0]
+    return [
+        *(section for section, options in _SECTIONS.items() if name in options.model_fields),
+        name,
+        *where[1:],
+    ]
+
+
+class DrawingOptions(Strict):
+    row: Whole = 0
+    """The row that is kept when not all of them fit."""
+
+
+_FOUR_SENTENCES = ["hello my name is", "what", "my name is", "slim shady"]
+
+
+class TraceRequest(Run):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "texts": [*_FOUR_SENTENCES],
+                    "batch": {"max_len": 3},
+                    "model": {"cell": "rnn", "units": 4, "embed_dim": 2},
+                },
+                {
+                    "inputs": [[[0.1], [0.4], [0.9]], [[0.5]]],
+                    "targets": [[1.6], [0.7]],
+                    "model": {"cell": "lstm", "readout": "final"},
+                    "include": ["values.*.h", "weight_gradients.*"],
+                },
+            ]
+        }
+    )
+
+    include: Annotated[list[Name], Field(max_length=64)] | None = None
+    """Globs that choose tensors, such as "values.*.h". By default all; [] leaves only the small fields."""
+    slices: Annotated[dict[Name, Annotated[list[Span], Field(max_length=3)]], Field(max_length=64)] = {}
+    """Name or glob → for each axis [start, stop], a position, or null for all of it."""
+    drawing: DrawingOptions | None = None
+    """Adds `drawing`, the form that the page reads, and sends the tensors only there."""

@@ -1,0 +1,14 @@
+"""The mathematics of RNN Lens: every value and gradient inside an RNN, an LSTM or a GRU.
+
+>>> import rnn_core
+>>> trace = rnn_core.trace(["hello my name is", "what"], cell="lstm", units=4)
+>>> trace.values["rnn0.h"].shape, trace.gradients["rnn0.h"].shape
+((2, 4, 4), (2, 4, 4))
+"""
+
+from rnn_core.errors import InputError, TooLargeError
+from rnn_core.tracing.edits import Descend, Edit
+from rnn_core.tracing.record import Trace
+from rnn_core.tracing.run import trace
+
+__all__ = ["Descend", "Edit", "InputError", "TooLargeError", "Trace", "trace"]

@@ -1,0 +1,40 @@
+"""Names for the array types and shapes that the core passes around.
+
+B = batch, T = steps, D = input features, H = units, G = gate blocks, C = outputs.
+Vectors are rows, so a layer computes `x @ W`.
+"""
+
+from dataclasses import dataclass
+from math import prod
+from typing import Any, Literal, TypeAlias
+
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Tensors: TypeAlias = dict[str, Array]
+Shape: TypeAlias = tuple[int, ...]
+Axis: TypeAlias = Literal["batch", "time", "feature", "unit", "output", "word"]
+Side: TypeAlias = Literal["encoder", "decoder"]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A tensor's shape and what each axis counts, known before any number is computed."""
+
+    axes: tuple[Axis, ...]
+    shape: Shape
+    side: Side = "encoder"
+
+    @property
+    def size(self) -> int:
+        return prod(self.shape)
+
+    def ending_in(self, axis: Axis, width: int) -> "Layout":
+        return Layout((*self.axes[:-1], axis), (*self.shape[:-1], width), self.side)
+
+    def without_time(self) -> "Layout":
+        return Layout((self.axes[0], self.axes[-1]), (self.shape[0], self.shape[-1]), self.side)
+
+
+def shape_text(shape: Shape) -> str:
+    return "×".join(map(str, shape)) or "a single number"

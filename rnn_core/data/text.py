@@ -1,0 +1,71 @@
+"""Text to tokens, and tokens to ids."""
+
+import string
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Literal, TypeAlias
+
+import regex
+
+TokenizerName: TypeAlias = Literal["words", "characters", "keras_tokenizer", "keras_text_vectorization"]
+
+PADDING, START, END, UNKNOWN = "<pad>", "<start>", "<end>", "[UNK]"
+
+# Persian and the Indic scripts write zero-width joiners inside words. \X keeps a composed emoji whole.
+_WORD_OR_SYMBOL = regex.compile(
+    r"[\p{L}\p{M}\p{N}]+(?:['\u200c\u200d][\p{L}\p{M}\p{N}]+)*|(?![\s\p{Cc}\p{Cf}])\X"
+)
+_CHARACTER = regex.compile(r"\X")
+_UNSPACED_RUN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}")
+_MARKS_TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation.replace("'", "") + "\t\n", " "))
+_LOWER_AND_STRIP_ASCII = str.maketrans(string.ascii_uppercase, string.ascii_lowercase, string.punctuation)
+
+
+def words(text: str) -> list[str]:
+    return _WORD_OR_SYMBOL.findall(unicodedata.normalize("NFC", text.lower()).replace("’", "'"))
+
+
+def characters(text: str) -> list[str]:
+    return _CHARACTER.findall(unicodedata.normalize("NFC", text.removeprefix("\ufeff").rstrip("\r\n")))
+
+
+def keras_tokenizer(text: str) -> list[str]:
+    """The legacy `Tokenizer`: punctuation becomes a space, and only spaces divide."""
+    return [word for word in text.lower().translate(_MARKS_TO_SPACES).split(" ") if word]
+
+
+def keras_text_vectorization(text: str) -> list[str]:
+    """`TextVectorization`: punctuation is deleted, and only ASCII is lower-cased or counts as space."""
+    return regex.findall(r"[^ \t\n\r\v\f]+", text.translate(_LOWER_AND_STRIP_ASCII))
+
+
+TOKENIZERS: dict[TokenizerName, Callable[[str], list[str]]] = {
+    "words": words,
+    "characters": characters,
+    "keras_tokenizer": keras_tokenizer,
+    "keras_text_vectorization": keras_text_vectorization,
+}
+
+
+def build_vocabulary(
+    rows: Iterable[Iterable[str]], tokenizer: TokenizerName, reserved: Iterable[str] = ()
+) -> dict[str, int]:
+    """Token → id, in the tokenizer's own order. Id 0 is padding."""
+    counts = Counter(token for row in rows for token in row)  # in first-seen order
+    order = list(counts)
+    if tokenizer == "keras_tokenizer":
+        order.sort(key=lambda token: -counts[token])
+    elif tokenizer == "keras_text_vectorization":
+        order = [UNKNOWN, *sorted(order, key=lambda token: (counts[token], token), reverse=True)]
+    return {token: number for number, token in enumerate(dict.fromkeys([*reserved, *order]), start=1)}
+
+
+def lines(text: str) -> list[str]:
+    """A sentence a line, without the blank ones. `str.splitlines` would also divide at U+0085."""
+    return [line for line in regex.split(r"\r\n?|\n", text) if line.strip()]
+
+
+def is_unspaced(token: str) -> bool:
+    """Whether this looks like several words of a script that puts no spaces between them."""
+    return _UNSPACED_RUN.search(token) is not None

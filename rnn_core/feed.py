@@ -1,0 +1,67 @@
+"""Everything that a pass reads besides the weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from rnn_core.arrays import Array, Side, Tensors
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows padded to one length. It holds `ids` (B×T) to look up, or `inputs` (B×T×D) as they are."""
+
+    mask: Array  # B×T, true at real tokens
+    ids: Array | None = None
+    inputs: Array | None = None
+
+    def take(self, rows: Array) -> "Batch":
+        ids, inputs = (None if array is None else array[rows] for array in (self.ids, self.inputs))
+        return Batch(self.mask[rows], ids, inputs)
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Part of a tensor is fixed at one value. Nothing before it affects it, so no gradient passes it."""
+
+    name: str
+    region: tuple[slice, ...]
+    value: float
+
+    def narrowed(self, axis: int, position: int) -> "Hold | None":
+        """This hold on a pass that consists of the one row (axis 0) or step (axis 1) at `position`."""
+        span = self.region[axis]
+        if not span.start <= position < span.stop:
+            return None
+        everywhere = slice(0, np.iinfo(np.int32).max)
+        return replace(self, region=(*self.region[:axis], everywhere, *self.region[axis + 1 :]))
+
+
+@dataclass(frozen=True)
+class Feed:
+    batch: Batch
+    decoder: Batch | None = None
+    initial_state: Tensors = field(default_factory=dict)  # "rnn0.h" → B×H
+    dropout_masks: Tensors = field(default_factory=dict)  # "rnn0.keep_x" → B×D; none at inference
+    cuts: Sequence[int] = ()  # no gradient passes between each of these positions and the one before
+    stateful: bool = True  # if not, the state restarts from zero at each cut
+    holds: Sequence[Hold] = ()
+
+    def on(self, side: Side) -> Batch:
+        return self.decoder if side == "decoder" and self.decoder else self.batch
+
+    def answering(self, batch: Batch) -> "Feed":
+        """With another batch under the outputs: the decoder's, if there is one."""
+        return replace(self, decoder=batch) if self.decoder else replace(self, batch=batch)
+
+    def repeat_row(self, row: int, times: int) -> "Feed":
+        rows = np.full(times, row)
+        return replace(
+            self,
+            batch=self.batch.take(rows),
+            decoder=self.decoder and self.decoder.take(rows),
+            initial_state={name: state[rows] for name, state in self.initial_state.items()},
+            dropout_masks={name: mask[rows] for name, mask in self.dropout_masks.items()},
+            holds=[narrowed for hold in self.holds if (narrowed := hold.narrowed(0, row))],
+        )

@@ -1,0 +1,42 @@
+"""Every size limit. Each is checked before the memory that it guards is allocated."""
+
+from dataclasses import dataclass
+
+from rnn_core.errors import TooLargeError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    of: str
+    fix: str
+
+    def check(self, asked: int, *where: str | int) -> None:
+        if asked > self.most:
+            raise TooLargeError(
+                f"This needs {asked:,} {self.of}; the limit is {self.most:,}. {self.fix}", *where
+            )
+
+
+_SMALLER = "Use fewer or shorter rows, fewer units or fewer outputs."
+
+BODY_BYTES = Limit(32 * 2**20, "bytes in one request", "Send fewer rows at a time.")
+CHARACTERS = Limit(1_000_000, "characters of text", "Send fewer or shorter sentences at a time.")
+ROWS = Limit(1024, "rows", "Send the rows in several batches.")
+STEPS = Limit(4096, "steps", "Set a smaller max_len to cut the rows.")
+POSITIONS = Limit(1_000_000, "positions in the padded batch", "Use fewer rows or a smaller max_len.")
+UNITS = Limit(2048, "units", "Use fewer units.")
+FEATURES = Limit(8192, "input features", "Use a smaller embedding or fewer features.")
+LAYERS = Limit(8, "layers", "Use fewer layers.")
+WORDS = Limit(500_000, "embedding rows or outputs", "Number the words and classes from 0, without gaps.")
+PARAMETERS = Limit(32_000_000, "parameters", "Use fewer units, layers, words or outputs.")
+KEPT_BYTES = Limit(256 * 2**20, "bytes for its intermediate values", _SMALLER)
+WORK = Limit(30_000_000_000, "multiplications", _SMALLER)
+RETURNED = Limit(
+    5_000_000,
+    "numbers in the reply",
+    'Choose tensors with "include", such as ["values.*.h"], take part of them with "slices", '
+    "or use fewer or shorter rows.",
+)
+EDITS = Limit(256, "edits", "Undo some edits.")
+DESCENT_STEPS = Limit(2000, "steps of gradient descent", "Take fewer steps.")

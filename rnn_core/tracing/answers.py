@@ -1,0 +1,137 @@
+"""What the network should say: the targets, and so the number and the names of its outputs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from rnn_core import limits
+from rnn_core.arrays import Array, shape_text
+from rnn_core.data import text
+from rnn_core.errors import InputError
+from rnn_core.tracing.checks import are_padded, counted, numbers, one_for_each_row
+from rnn_core.tracing.reading import Reading
+from rnn_core.tracing.settings import Settings
+
+
+@dataclass(frozen=True)
+class Answers:
+    outputs: int
+    targets: Array | None
+    counted: Array  # B×T or B: the positions that are scored
+    names: Mapping[int, str] = field(default_factory=dict)
+
+
+def next_tokens(ids: Array, real: Array, last: int = 0) -> Array:
+    """At each real token, the row's next real token, and `last` after the end."""
+    targets = np.zeros_like(ids)
+    for target, row, is_real in zip(targets, ids, real, strict=True):
+        target[is_real] = np.append(row[is_real][1:], last)[: is_real.sum()]
+    return targets
+
+
+def word_names(vocabulary: Mapping[str, int], zero: str) -> dict[int, str]:
+    """Id → word. Unknown words share their stand-in's id, which keeps its own name."""
+    return {number: word for word, number in reversed(list(vocabulary.items()))} | {0: zero}
+
+
+def read_answers(settings: Settings, reading: Reading, words: int) -> Answers:
+    """`reading` is the batch that the outputs stand over, and `words` the size of its vocabulary."""
+    real, output = reading.batch.mask, settings.output_function
+    each_step = settings.readout not in ("final", "last_step")
+    scored = real if each_step else real.max(axis=1)
+    labels = list(settings.labels or ())
+    if len(set(labels)) < len(labels):
+        raise InputError("A label is listed twice. List each once.", "labels")
+
+    if settings.targets is None:
+        could_predict_words = (
+            each_step and output == "softmax" and reading.batch.ids is not None and not labels
+        )
+        usual = words if could_predict_words else max(2, len(labels)) if output == "softmax" else 1
+        outputs = settings.outputs or usual
+        if could_predict_words and outputs == words and settings.readout == "each_step":
+            assert reading.batch.ids is not None
+            return Answers(
+                outputs,
+                next_tokens(reading.batch.ids, real),
+                scored,
+                word_names(reading.vocabulary, text.END),
+            )
+        return Answers(outputs, None, scored, dict(enumerate(labels)))
+
+    entries = _entries(settings.targets, reading, each_step)
+    scored = scored & np.array([entry is not None for entry in entries]).reshape(scored.shape)
+    wanted = [entry for entry, is_scored in zip(entries, scored.ravel(), strict=True) if is_scored]
+    if any(isinstance(entry, str) for entry in wanted):
+        wanted, labels = _number_labels(wanted, labels, output)
+    if output == "softmax":
+        values = _classes(wanted, settings.outputs)
+        # Ids at padded positions are never scored, but they do tell how many classes there are.
+        top = max((int(entry) for entry in entries if isinstance(entry, int | np.integer)), default=0)
+        outputs = settings.outputs or max(2, len(labels), top + 1, int(values.max(initial=0)) + 1)
+    else:
+        values = _vectors(wanted, settings)
+        outputs = values.shape[1]
+    limits.WORDS.check(outputs, "targets")
+    limits.KEPT_BYTES.check(scored.size * outputs * 4, "targets")
+    targets = np.zeros(scored.shape + values.shape[1:], values.dtype)
+    targets[scored] = values
+    return Answers(outputs, targets, scored, dict(enumerate(labels)))
+
+
+def _entries(targets: Sequence[Any], reading: Reading, each_step: bool) -> list[Any]:
+    """One target for each position, row after row. None means that the position is not scored."""
+    if not each_step:
+        one_for_each_row(targets, len(reading.lengths), "targets")
+        return list(targets)
+    if not are_padded(targets, reading.lengths, reading.padding, "targets"):
+        targets = reading.padding.lists([list(row) for row in targets], None)
+    return [entry for row in targets for entry in row]
+
+
+def _number_labels(wanted: list[Any], labels: list[str], output: str) -> tuple[list[int], list[str]]:
+    if not all(isinstance(entry, str) for entry in wanted):
+        raise InputError("These targets mix label names with numbers. Use one or the other.", "targets")
+    labels = labels or list(dict.fromkeys(wanted))
+    if output == "linear" or (output == "sigmoid" and len(labels) > 2):
+        raise InputError("Label names need a softmax output, or a sigmoid if there are only two.", "targets")
+    number = {label: position for position, label in enumerate(labels)}
+    if any(entry not in number for entry in wanted):
+        raise InputError("A target is not among the labels. Correct it, or add it to labels.", "targets")
+    return [number[entry] for entry in wanted], labels
+
+
+def _classes(wanted: list[Any], outputs: int | None) -> Array:
+    classes = numbers(wanted, np.float64, "targets")
+    if classes.ndim != 1 or (classes < 0).any() or (classes != classes.round()).any():
+        raise InputError(
+            "A softmax output takes one class id (a whole number from 0) or label name at each position. "
+            "For vectors, set output to linear or sigmoid.",
+            "targets",
+        )
+    top = int(classes.max(initial=0))
+    limits.WORDS.check(min(top + 1, 10**18), "targets")
+    if outputs and top >= outputs:
+        raise InputError(
+            f"The targets go up to class {top}, but the model has {counted(outputs, 'output')}, "
+            f"counted from 0. Set outputs to {top + 1} or more.",
+            "targets",
+        )
+    return classes.astype(np.int64)
+
+
+def _vectors(wanted: list[Any], settings: Settings) -> Array:
+    if not wanted:
+        return np.zeros((0, settings.outputs or 1), settings.dtype)
+    vectors = numbers(wanted, settings.dtype, "targets")
+    vectors = vectors[:, None] if vectors.ndim == 1 else vectors
+    if vectors.ndim != 2 or vectors.shape[1] == 0 or settings.outputs not in (None, vectors.shape[1]):
+        size = counted(settings.outputs, "number") if settings.outputs else "numbers"
+        raise InputError(
+            f"Each target must be a list of {size}, but they are {shape_text(vectors.shape[1:])}.", "targets"
+        )
+    if settings.output_function == "sigmoid" and ((vectors < 0) | (vectors > 1)).any():
+        raise InputError("A sigmoid gives probabilities, so its targets must lie between 0 and 1.", "targets")
+    return vectors

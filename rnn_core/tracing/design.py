@@ -1,0 +1,49 @@
+"""Builds the chain of layers that a `Design` stands for."""
+
+from rnn_core.layers import Dense, Embedding, Input, Readout
+from rnn_core.network import Layer, Network, OutputName
+from rnn_core.recurrent import Recurrent
+from rnn_core.tracing.settings import Design
+
+
+def build_network(
+    design: Design,
+    first: Input | Embedding,
+    outputs: int,
+    output: OutputName,
+    *,
+    decoder_words: int = 0,
+    training: bool = False,
+) -> Network:
+    def stack(start: Input | Embedding, encoder: list[Recurrent]) -> list[Recurrent]:
+        layers, width = [], start.features
+        for depth in range(design.layers):
+            # A decoder takes over both directions' states side by side, so it is as wide as both.
+            starts_from = encoder[depth].lanes if encoder else ()
+            layer = Recurrent(
+                name=f"decoder{depth}" if encoder else f"rnn{depth}",
+                kind=design.cell,
+                inputs=width,
+                units=design.units * (len(starts_from) or 1),
+                activation=design.activation,
+                bidirectional=design.bidirectional and not encoder,
+                mask=design.mask,
+                dropout=design.dropout,
+                recurrent_dropout=design.recurrent_dropout,
+                training=training,
+                side=start.side,
+                starts_from=starts_from,
+            )
+            layers.append(layer)
+            width = layer.units * len(layer.lanes)
+        return layers
+
+    encoder = stack(first, [])
+    chain: list[Layer] = [first, *encoder]
+    if design.readout == "decoder":
+        embedding = Embedding(decoder_words or outputs, design.embed_dim, "decoder")
+        chain += [embedding, *stack(embedding, encoder)]
+    elif design.readout in ("final", "last_step"):
+        chain.append(Readout(design.readout, encoder[-1].lanes))
+    chain.append(Dense(design.units * len(encoder[-1].lanes), outputs))
+    return Network(tuple(chain), output)

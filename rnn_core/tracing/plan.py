@@ -1,0 +1,147 @@
+"""Everything about a trace that is known before its weights exist, checked against the limits."""
+
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+
+from rnn_core import limits
+from rnn_core.arrays import Layout, Tensors, shape_text
+from rnn_core.errors import InputError, Notice
+from rnn_core.feed import Hold
+from rnn_core.layers import Embedding, Input
+from rnn_core.network import Network
+from rnn_core.tracing.checks import known, numbers
+from rnn_core.tracing.design import build_network
+from rnn_core.tracing.edits import Descend, Edit, region
+from rnn_core.tracing.settings import Settings
+from rnn_core.tracing.task import Task, read_task
+
+# What one step of a lane costs in Python, however small it is, counted as multiplications of equal time.
+_STEP_OVERHEAD = 400_000
+# Likewise for each number kept: it is written, squashed and differentiated at memory speed.
+_NUMBER_OVERHEAD = 50
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    task: Task
+    network: Network
+    layouts: dict[str, Layout]  # for a free run, the most that it can come to
+    weights: Tensors  # those that were given
+    initial_state: Tensors
+    holds: list[Hold]
+    cuts: list[int]
+    work: int  # in multiplications
+
+    @property
+    def notices(self) -> list[Notice]:
+        notices = list(self.task.source.notices)
+        guesses_next_word = self.settings.targets is None and self.task.answers.targets is not None
+        if self.settings.bidirectional and self.settings.readout == "each_step" and guesses_next_word:
+            message = "The backward direction has already read the word that each step is asked to predict."
+            notices.append(Notice("sees_the_answer", f"{message} Give labels to make this a fair task."))
+        return notices
+
+
+def make_plan(settings: Settings) -> Plan:
+    settings.check()
+    task = read_task(settings)
+    limits.WORDS.check(task.answers.outputs, "outputs")
+    batch = task.source.batch
+    network = build_network(
+        settings,
+        Embedding(task.words, settings.embed_dim) if batch.inputs is None else Input(batch.inputs.shape[2]),
+        task.answers.outputs,
+        settings.output_function,
+        decoder_words=max(task.decoder.words, task.answers.outputs) if task.decoder else 0,
+        training=settings.training,
+    )
+
+    rows = len(batch.mask)
+    steps = [reading.padding.steps for reading in (task.source, task.decoder) if reading]
+    if task.free:
+        steps[-1] = max(steps[-1], task.free.most_steps)
+    layouts = network.value_layouts(rows, *steps)
+    work = check_size(network, layouts, settings.dtype) * _passes(settings, task)
+    limits.WORK.check(work, "edits" if settings.edits else "max_steps")
+
+    states = {
+        f"{lane}.{state}": layouts[f"{lane}.{state}0"]
+        for layer, lane in network.lanes()
+        for state in layer.cell.states
+        if not layer.starts_from
+    }
+    return Plan(
+        settings,
+        task,
+        network,
+        layouts,
+        weights=_given("weights", "weight", network.weight_layouts, settings),
+        initial_state=_given("initial_state", "state", states, settings),
+        holds=_holds(settings, network, layouts),
+        cuts=_cuts(settings, max(steps)),
+        work=work,
+    )
+
+
+def check_size(network: Network, layouts: dict[str, Layout], dtype: str) -> int:
+    """Refuse a pass that is too large, or give the work in it."""
+    kept = sum(layout.size for layout in layouts.values())
+    limits.PARAMETERS.check(network.parameters, "units")
+    limits.KEPT_BYTES.check(kept * np.dtype(dtype).itemsize)
+    work = kept * _NUMBER_OVERHEAD + network.parameters * _NUMBER_OVERHEAD
+    for layer in network.layers:
+        if not isinstance(layer, Embedding):
+            positions = prod(layouts[layer.output].shape[:-1])
+            work += positions * sum(layout.size for layout in layer.weight_layouts().values())
+    work += sum((layouts[f"{lane}.h"].shape[1] + 10) * _STEP_OVERHEAD for _, lane in network.lanes())
+    limits.WORK.check(work)
+    return work
+
+
+def _passes(settings: Settings, task: Task) -> int:
+    descents = [edit for edit in settings.edits if isinstance(edit, Descend)]
+    if descents and task.answers.targets is None:
+        raise InputError("There is no loss to descend. Give targets or target_texts.", "edits")
+    if any(descent.steps < 1 for descent in descents):
+        raise InputError("Take at least one step.", "edits")
+    steps = sum(descent.steps for descent in descents)
+    limits.DESCENT_STEPS.check(steps, "edits")
+    return 1 + steps + (3 if task.free else 0)
+
+
+def _given(setting: str, what: str, layouts: dict[str, Layout], settings: Settings) -> Tensors:
+    arrays = {}
+    for name, value in getattr(settings, setting).items():
+        known(name, layouts, what, setting)
+        arrays[name] = numbers(value, settings.dtype, setting, name)
+        if arrays[name].shape != layouts[name].shape:
+            raise InputError(
+                f"{name} must be {shape_text(layouts[name].shape)} ({' × '.join(layouts[name].axes)}) in "
+                f"this model, but is {shape_text(arrays[name].shape)}. Change it, or the model's sizes.",
+                setting,
+                name,
+            )
+    return arrays
+
+
+def _holds(settings: Settings, network: Network, layouts: dict[str, Layout]) -> list[Hold]:
+    editable = network.weight_layouts | {name: layout for name, layout in layouts.items() if name != "y"}
+    holds = []
+    for number, edit in enumerate(settings.edits):
+        if isinstance(edit, Edit):
+            known(edit.tensor, editable, "tensor that can be edited", "edits", number, "tensor")
+            where = region(edit.index, editable[edit.tensor].shape, "edits", number, "index")
+            is_weight = edit.tensor in network.weight_layouts
+            if (edit.value is None) == (edit.scale is None) or (edit.value is None and not is_weight):
+                raise InputError("Give a value or, for a weight, a scale instead.", "edits", number)
+            if not is_weight and edit.value is not None:
+                holds.append(Hold(edit.tensor, where, edit.value))
+    return holds
+
+
+def _cuts(settings: Settings, steps: int) -> list[int]:
+    regular = range(settings.chunk, steps, settings.chunk) if settings.chunk else ()
+    return sorted({*regular, *(cut for cut in settings.cuts if 0 < cut < steps)})

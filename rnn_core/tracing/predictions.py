@@ -1,0 +1,37 @@
+"""The outputs as a person would state them."""
+
+from typing import Any
+
+from rnn_core.arrays import Array
+from rnn_core.tracing.plan import Plan
+from rnn_core.tracing.task import END_ID
+
+
+def predict(plan: Plan, y: Array, real: Array, chosen: Array | None) -> list[Any]:
+    """One answer for each row: a label or vector, a list of those, or a sentence."""
+    names, output = plan.task.answers.names, plan.network.output
+    is_class = output == "softmax" or (output == "sigmoid" and y.shape[-1] == 1 and len(names) == 2)
+    if chosen is not None:
+        answers = chosen
+    elif is_class:
+        answers = y.argmax(axis=-1) if output == "softmax" else (y[..., 0] > 0.5).astype(int)
+    else:
+        answers = y
+
+    def stated(entries: Array) -> list[Any]:
+        return [names.get(entry, entry) for entry in entries.tolist()] if is_class else list(entries.tolist())
+
+    if y.ndim == 2:
+        return stated(answers)
+    if not plan.settings.generates:
+        return [stated(row[is_real]) for row, is_real in zip(answers, real, strict=True)]
+
+    # What is said begins at the last step of the prompt.
+    task = plan.task
+    firsts = task.free.prompt.mask.sum(axis=1) - 1 if task.free else task.answers.counted.argmax(axis=1)
+    said = [row[first:][is_real[first:]] for row, is_real, first in zip(answers, real, firsts, strict=True)]
+    if not is_class:
+        return [stated(row) for row in said]
+    end = END_ID if task.decoder else 0
+    separator = "" if plan.settings.tokenizer == "characters" else " "
+    return [separator.join(map(str, stated(row[: [*row.tolist(), end].index(end)]))) for row in said]

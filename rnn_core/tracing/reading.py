@@ -1,0 +1,176 @@
+"""Reads texts, ids or vectors into a padded batch, and remembers the words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from rnn_core import limits
+from rnn_core.arrays import Array
+from rnn_core.data import text
+from rnn_core.data.padding import Padding
+from rnn_core.errors import InputError, Notice
+from rnn_core.feed import Batch
+from rnn_core.tracing.checks import are_padded, counted, numbers, some
+from rnn_core.tracing.settings import Settings, Texts
+
+_UNKNOWN_SPELLINGS = (text.UNKNOWN, "<unk>", "<UNK>", "<OOV>", "<oov>")
+
+
+@dataclass(frozen=True)
+class Reading:
+    batch: Batch
+    padding: Padding
+    lengths: list[int]  # before truncation
+    vocabulary: Mapping[str, int] = field(default_factory=dict)
+    rows: list[list[str]] | None = None  # the tokens, before truncation
+    words: int = 0  # how many embedding rows the ids need
+    notices: tuple[Notice, ...] = ()
+
+    def tokens(self) -> list[list[str]] | None:
+        if self.rows is not None:
+            return self.padding.lists(self.rows, text.PADDING)
+        if self.batch.ids is None:
+            return None
+        names = {0: text.PADDING} | {number: word for word, number in self.vocabulary.items()}
+        return [[names.get(number, str(number)) for number in row] for row in self.batch.ids.tolist()]
+
+
+def read(settings: Settings, more_words: Sequence[list[str]] = ()) -> Reading:
+    """`more_words` join the vocabulary without being read."""
+    if settings.ids is not None:
+        reading = read_ids(settings.ids, "ids", settings)
+        reading = replace(reading, vocabulary=_checked(settings.vocabulary or {}))
+        reading = replace(reading, words=max(reading.words, _words_needed(reading.vocabulary)))
+    elif settings.texts is not None:
+        rows = tokenize(settings.texts, settings.tokenizer, "texts")
+        vocabulary, notices = _vocabulary([*rows, *more_words], settings)
+        reading = replace(read_tokens(rows, vocabulary, _padding(rows, "texts", settings)), notices=notices)
+        if settings.inputs is not None:
+            is_padded = are_padded(settings.inputs, reading.lengths, reading.padding, "inputs")
+            padding = Padding(reading.padding.steps) if is_padded else reading.padding
+            inputs = _vectors(settings.inputs, padding, settings.dtype)
+            reading = replace(reading, batch=replace(reading.batch, inputs=inputs))
+    else:
+        assert settings.inputs is not None
+        padding = _padding(settings.inputs, "inputs", settings)
+        batch = Batch(
+            padding.mask(settings.inputs), inputs=_vectors(settings.inputs, padding, settings.dtype)
+        )
+        reading = Reading(batch, padding, [len(row) for row in settings.inputs])
+    return replace(reading, notices=(*reading.notices, *_cut_off(reading)))
+
+
+def tokenize(texts: Texts, tokenizer: text.TokenizerName, name: str) -> list[list[str]]:
+    sentences = text.lines(texts) if isinstance(texts, str) else texts
+    limits.ROWS.check(len(sentences), name)
+    limits.CHARACTERS.check(
+        sum(len(s) if isinstance(s, str) else sum(map(len, s)) + len(s) for s in sentences), name
+    )
+    rows = [text.TOKENIZERS[tokenizer](s) if isinstance(s, str) else list(s) for s in sentences]
+    for number, (sentence, row) in enumerate(zip(sentences, rows, strict=True)):
+        if not row:
+            only_marks = tokenizer.startswith("keras") and isinstance(sentence, str) and sentence.strip()
+            why = "has only punctuation, which Keras's tokenizers remove" if only_marks else "is empty"
+            raise InputError(f"Sentence {number + 1} {why}. Type a word in it, or remove it.", name, number)
+    return rows
+
+
+def read_tokens(rows: list[list[str]], vocabulary: Mapping[str, int], padding: Padding) -> Reading:
+    limits.STEPS.check(padding.steps, "texts")
+    limits.POSITIONS.check(len(rows) * padding.steps, "texts")
+    ids = padding.array([[vocabulary[token] for token in row] for row in rows], np.int64)
+    lengths = [len(row) for row in rows]
+    return Reading(Batch(ids != 0, ids), padding, lengths, vocabulary, rows, _words_needed(vocabulary))
+
+
+def read_ids(rows: Sequence[Sequence[int]], name: str, settings: Settings) -> Reading:
+    padding = _padding(rows, name, settings)
+    arrays = [np.asarray(row) for row in rows]
+    for number, row in enumerate(arrays):
+        if row.ndim != 1 or row.dtype.kind not in "iu" or row.min() < 0:
+            raise InputError("Each row of ids must be a list of whole numbers, 0 or more.", name, number)
+    words = max(int(row.max()) for row in arrays) + 1
+    limits.WORDS.check(words, name)
+    ids = padding.array(arrays, np.int64)
+    return Reading(Batch(ids != 0, ids), padding, [len(row) for row in rows], words=words)
+
+
+def _padding(rows: Sequence[Any], name: str, settings: Settings) -> Padding:
+    if len(rows) == 0:
+        raise InputError(
+            f"There is nothing to read. Give at least one {'sentence' if name == 'texts' else 'row'}.", name
+        )
+    limits.ROWS.check(len(rows), name)
+    for number, row in enumerate(rows):
+        if not hasattr(row, "__len__") or len(row) == 0:
+            raise InputError(
+                f"Row {number} must be a list with at least one step. Fill or remove it.", name, number
+            )
+    steps = settings.max_len or max(map(len, rows))
+    limits.STEPS.check(steps, name)
+    limits.POSITIONS.check(len(rows) * steps, name)
+    return Padding(steps, settings.padding, settings.truncating)
+
+
+def _vectors(rows: Sequence[Any], padding: Padding, dtype: str) -> Array:
+    arrays = [numbers(row, dtype, "inputs", number) for number, row in enumerate(rows)]
+    for number, row in enumerate(arrays):
+        if row.ndim != 2 or row.shape[1] == 0:
+            raise InputError("Each step must be a list of features, as in [[0.5], [0.7]].", "inputs", number)
+        if row.shape[1] != arrays[0].shape[1]:
+            raise InputError(
+                f"Row {number} has {counted(row.shape[1], 'feature')} at each step, but row 0 has "
+                f"{arrays[0].shape[1]}. Every step needs the same number.",
+                "inputs",
+                number,
+            )
+    features = arrays[0].shape[1]
+    limits.FEATURES.check(features, "inputs")
+    limits.KEPT_BYTES.check(len(rows) * padding.steps * features * arrays[0].itemsize, "inputs")
+    return padding.array(arrays, dtype, features)
+
+
+def _vocabulary(rows: list[list[str]], settings: Settings) -> tuple[Mapping[str, int], tuple[Notice, ...]]:
+    seen = text.build_vocabulary(rows, settings.tokenizer)
+    notices = []
+    if settings.tokenizer != "characters" and any(map(text.is_unspaced, seen)):
+        message = "This script puts no spaces between words, so a whole run became one token."
+        notices.append(Notice("unspaced_script", f"{message} Try the characters tokenizer."))
+    if settings.vocabulary is None:
+        return seen, tuple(notices)
+
+    vocabulary = dict(_checked(settings.vocabulary))
+    if unknown := [word for word in seen if word not in vocabulary and word != text.UNKNOWN]:
+        stand_in = next((word for word in _UNKNOWN_SPELLINGS if word in vocabulary), None)
+        for number, word in enumerate(unknown, start=_words_needed(vocabulary)):
+            vocabulary[word] = vocabulary[stand_in] if stand_in else number
+        outcome = f"read as {stand_in}" if stand_in else "given new ids"
+        notices.append(Notice("unknown_words", f"Not in the vocabulary, and so {outcome}: {some(unknown)}."))
+    if text.UNKNOWN in seen:
+        vocabulary.setdefault(text.UNKNOWN, _words_needed(vocabulary))
+    return vocabulary, tuple(notices)
+
+
+def _checked(vocabulary: Mapping[str, int]) -> Mapping[str, int]:
+    if min(vocabulary.values(), default=0) < 0:
+        raise InputError("Ids in the vocabulary must be 0 (padding) or more.", "vocabulary")
+    limits.WORDS.check(_words_needed(vocabulary), "vocabulary")
+    return vocabulary
+
+
+def _words_needed(vocabulary: Mapping[str, int]) -> int:
+    return max(vocabulary.values(), default=0) + 1
+
+
+def _cut_off(reading: Reading) -> list[Notice]:
+    steps = reading.padding.steps
+    lost = sum(max(0, length - steps) for length in reading.lengths)
+    if not lost:
+        return []
+    message = f"max_len {steps} cuts off {counted(lost, 'token' if reading.rows else 'step')}"
+    if reading.rows:
+        ends = (row[steps:] if reading.padding.truncating == "post" else row[:-steps] for row in reading.rows)
+        message += f": {some(word for end in ends for word in end)}"
+    return [Notice("truncated", f"{message}.")]

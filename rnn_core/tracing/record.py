@@ -1,0 +1,160 @@
+"""The trace: every value of one forward pass, beside its gradient."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from rnn_core import losses
+from rnn_core.arrays import Array, Layout, Tensors, shape_text
+from rnn_core.errors import Notice
+from rnn_core.feed import Feed
+from rnn_core.network import Network
+from rnn_core.passes import Backward
+from rnn_core.tracing.plan import Plan
+from rnn_core.tracing.predictions import predict
+from rnn_core.tracing.reading import Reading
+
+Kind: TypeAlias = Literal["values", "gradients", "weights", "weight_gradients"]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Trace:
+    """Tensors are NumPy arrays, batch first and in sentence order, under the names in docs/api.md."""
+
+    plan: Plan
+    backward: Backward
+    scoring: losses.Objective
+    score: losses.Score
+    chosen: Array | None  # what a free run picked at each step
+    loss_curve: list[float]  # the loss before each step of descent
+
+    @cached_property
+    def values(self) -> Tensors:
+        values = self.backward.forward.values | {"y": self.score.y}
+        return {name: values[name] for name in self.plan.layouts}
+
+    @cached_property
+    def gradients(self) -> Tensors:
+        """The total derivative of the loss with respect to each of `values`."""
+        with np.errstate(all="ignore"):
+            gradients = self.backward.gradients | {"y": losses.output_gradient(self.score.y, self.scoring)}
+        return {name: gradients[name] for name in self.plan.layouts}
+
+    @property
+    def weights(self) -> Tensors:
+        return self.backward.forward.weights
+
+    @cached_property
+    def weight_gradients(self) -> Tensors:
+        assert self.backward.weight_gradients is not None
+        return {name: self.backward.weight_gradients[name] for name in self.weights}
+
+    @cached_property
+    def final(self) -> Tensors:
+        return self.network.final_states(self.backward.forward)
+
+    @property
+    def objective(self) -> losses.ObjectiveName:
+        return self.scoring.name
+
+    @property
+    def targets(self) -> Array | None:
+        return self.scoring.targets
+
+    @property
+    def loss(self) -> float | None:
+        return None if self.targets is None else self.score.loss
+
+    @property
+    def step_losses(self) -> Array | None:
+        return None if self.targets is None else self.score.step_losses
+
+    @cached_property
+    def predictions(self) -> list[Any]:
+        real = self.feed.on("decoder").mask
+        return predict(self.plan, self.score.y, real, self.chosen)
+
+    @property
+    def tokens(self) -> list[list[str]] | None:
+        return self.source.tokens()
+
+    @property
+    def ids(self) -> Array | None:
+        return self.feed.batch.ids
+
+    @property
+    def mask(self) -> Array:
+        return self.feed.batch.mask
+
+    @cached_property
+    def vocabulary(self) -> Mapping[str, int]:
+        """Word → id, for the words of this batch."""
+        whole = self.plan.task.source
+        present = {word for row in [*(whole.rows or ()), *(self.tokens or ())] for word in row}
+        return {word: number for word, number in whole.vocabulary.items() if word in present}
+
+    @property
+    def parameters(self) -> int:
+        return self.network.parameters
+
+    @cached_property
+    def warnings(self) -> list[Notice]:
+        return [*self.plan.notices, *self._overflow()]
+
+    @property
+    def network(self) -> Network:
+        return self.plan.network
+
+    @property
+    def feed(self) -> Feed:
+        return self.backward.forward.feed
+
+    @cached_property
+    def source(self) -> Reading:
+        task = self.plan.task
+        return (
+            replace(task.source, batch=self.feed.batch, rows=None)
+            if task.free and not task.decoder
+            else task.source
+        )
+
+    @cached_property
+    def decoder(self) -> Reading | None:
+        task = self.plan.task
+        if task.free and task.decoder:
+            return replace(task.decoder, batch=self.feed.on("decoder"), rows=None)
+        return task.decoder
+
+    @cached_property
+    def layouts(self) -> dict[str, Layout]:
+        """The shape and axes of every value and weight."""
+        values = {
+            name: replace(layout, shape=self.values[name].shape) for name, layout in self.plan.layouts.items()
+        }
+        return values | self.network.weight_layouts
+
+    def tensors(self, kind: Kind) -> Tensors:
+        tensors: Tensors = getattr(self, kind)
+        return tensors
+
+    def __repr__(self) -> str:
+        shapes = ", ".join(f"{name} {shape_text(value.shape)}" for name, value in self.values.items())
+        return f"Trace(loss={self.loss}, values and gradients: {shapes})"
+
+    def _overflow(self) -> list[Notice]:
+        named = [*self.weights.items(), *self.values.items(), ("the loss", np.array(self.score.loss))]
+        named += [
+            (f"the gradient of {name}", array)
+            for name, array in (self.backward.gradients | self.weight_gradients).items()
+        ]
+        for name, array in named:
+            if not np.isfinite(array).all():
+                message = (
+                    f"Numbers grew past what {self.plan.settings.dtype} can hold, in {name} and "
+                    "whatever depends on it. Use smaller weights or inputs, tanh for relu, or fewer steps."
+                )
+                return [Notice("overflow", message)]
+        return []

@@ -1,0 +1,132 @@
+"""Carries out a plan: the weights, any free run, then one pass forward and one back."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rnn_core import losses, optimizers, seeding
+from rnn_core.arrays import Array, Tensors
+from rnn_core.errors import InputError
+from rnn_core.feed import Feed
+from rnn_core.generation import run_free
+from rnn_core.layers import Embedding
+from rnn_core.network import Network
+from rnn_core.passes import Backward
+from rnn_core.recurrent import Recurrent
+from rnn_core.tracing.answers import Answers
+from rnn_core.tracing.edits import Descend, region
+from rnn_core.tracing.plan import Plan, make_plan
+from rnn_core.tracing.record import Trace
+from rnn_core.tracing.settings import Settings, Texts
+
+
+def trace(texts: Texts | None = None, **settings: Any) -> Trace:
+    """Run one forward and one backward pass, and keep every number.
+
+    Give `texts` (sentences), `ids=` or `inputs=`. The other settings are the fields of the HTTP request,
+    without their sections: `cell="lstm"`, `units=8`, `max_len=3`, `dtype="float64"` and so on.
+    Raises `InputError`, which names the cause and the fix.
+    """
+    return run_plan(make_plan(Settings(texts=texts, **settings)))
+
+
+@np.errstate(all="ignore")  # overflow is something to see, so it is reported in the trace and not raised
+def run_plan(plan: Plan) -> Trace:
+    settings, task, network = plan.settings, plan.task, plan.network
+    feed = Feed(
+        task.source.batch,
+        task.decoder.batch if task.decoder else None,
+        plan.initial_state,
+        seeding.dropout_masks(network, len(task.source.lengths), settings.seed, settings.dtype),
+        plan.cuts,
+        settings.stateful,
+        plan.holds,
+    )
+    answers, chosen = task.answers, None
+    weights, loss_curve = _edited(_starting_weights(plan), plan, feed)
+
+    if task.free:
+        batch, chosen = run_free(network, weights, feed.answering(task.free.prompt), task.free.sampling)
+        feed = feed.answering(batch)
+        answers = _over(answers, batch.mask)
+
+    objective = _objective(plan, answers)
+    score, back = differentiate(network, weights, feed, objective)
+    return Trace(plan, back, objective, score, chosen, loss_curve)
+
+
+def differentiate(
+    network: Network, weights: Tensors, feed: Feed, objective: losses.Objective, *, of_weights: bool = True
+) -> tuple[losses.Score, Backward]:
+    run = network.forward(feed, weights)
+    score = losses.score(run.values["logits"], objective)
+    return score, network.backward(run, {"logits": score.d_logits}, of_weights=of_weights)
+
+
+def _starting_weights(plan: Plan) -> Tensors:
+    settings, weights = plan.settings, {}
+    for layer in plan.network.layers:
+        for name, layout in layer.weight_layouts().items():
+            if name in plan.weights:
+                weights[name] = plan.weights[name]
+            elif isinstance(layer, Embedding):
+                reading = (
+                    plan.task.decoder if plan.task.decoder and layer.side == "decoder" else plan.task.source
+                )
+                zero_padding = settings.pad_embedding == "zeros"
+                weights[name] = seeding.starting_embedding(
+                    layer, reading.vocabulary, settings.seed, settings.dtype, zero_padding=zero_padding
+                )
+            else:
+                lstm = isinstance(layer, Recurrent) and layer.kind == "lstm"
+                weights[name] = seeding.starting_weight(
+                    name, layout.shape, settings.seed, settings.dtype, lstm=lstm
+                )
+    return weights
+
+
+def _edited(weights: Tensors, plan: Plan, feed: Feed) -> tuple[Tensors, list[float]]:
+    """The weights after each edit in turn, and the loss before each step of descent."""
+    loss_curve = []
+    for edit in plan.settings.edits:
+        if isinstance(edit, Descend):
+            objective = _objective(plan, plan.task.answers)
+            for _ in range(edit.steps):
+                score, back = differentiate(plan.network, weights, feed, objective)
+                assert back.weight_gradients is not None
+                weights = optimizers.descend(weights, back.weight_gradients, edit.learning_rate, edit.clip)
+                loss_curve.append(score.loss)
+        elif edit.tensor in weights:
+            weight = weights[edit.tensor] = weights[edit.tensor].copy()
+            where = region(edit.index, weight.shape)
+            weight[where] = edit.value if edit.scale is None else weight[where] * edit.scale
+    return weights, loss_curve
+
+
+def _objective(plan: Plan, answers: Answers) -> losses.Objective:
+    counted, steps = answers.counted, plan.settings.loss_steps
+    if steps is not None:
+        if counted.ndim == 1:
+            raise InputError(
+                "This readout has one loss for each row, so there are no steps to choose.", "loss_steps"
+            )
+        last = plan.layouts["logits"].shape[1] - 1
+        if not all(0 <= step <= last for step in steps):
+            raise InputError(
+                f"The steps of this batch run from 0 to {last}. Choose among those.", "loss_steps"
+            )
+        counted = counted & np.isin(np.arange(counted.shape[1]), steps)
+    scale = 1 / max(1, int(counted.sum())) if plan.settings.reduction == "mean" else 1.0
+    return losses.Objective(plan.network.output, answers.targets, counted, scale)
+
+
+def _over(answers: Answers, real: Array) -> Answers:
+    """The answers over a free run, which may end before or after them."""
+    if answers.targets is None:
+        return replace(answers, counted=real)
+    steps = real.shape[1]
+    targets, counted = (
+        np.pad(array, ((0, 0), (0, steps)))[:, :steps] for array in (answers.targets, answers.counted)
+    )
+    return replace(answers, targets=targets, counted=counted & real)

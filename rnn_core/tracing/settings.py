@@ -1,0 +1,203 @@
+"""Everything that can be asked of a trace. docs/api.md describes each setting."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from numbers import Integral
+from typing import Any, Literal, TypeAlias, get_args, get_origin, get_type_hints
+
+from numpy.typing import ArrayLike
+
+from rnn_core import limits
+from rnn_core.cells import CellName
+from rnn_core.data.padding import End
+from rnn_core.data.text import TokenizerName
+from rnn_core.errors import InputError
+from rnn_core.network import OutputName
+from rnn_core.tracing.edits import Descend, Edit
+
+Texts: TypeAlias = Sequence[str | Sequence[str]]
+ReadoutName: TypeAlias = Literal["each_step", "final", "last_step", "feedback", "decoder"]
+
+
+@dataclass(frozen=True)
+class Design:
+    """Shorthand for a chain of layers."""
+
+    cell: CellName = "rnn"
+    units: int = 4
+    embed_dim: int = 2
+    vocab_size: int | None = None
+    outputs: int | None = None
+    layers: int = 1
+    bidirectional: bool = False
+    activation: Literal["tanh", "relu"] = "tanh"
+    mask: bool = True
+    pad_embedding: Literal["zeros", "random"] = "zeros"
+    readout: ReadoutName = "each_step"
+    output: OutputName | None = None
+    dropout: float = 0.0
+    recurrent_dropout: float = 0.0
+    seed: int = 0
+
+    def check_wiring(self) -> None:
+        """Refuse what makes no sense at any size."""
+        for name, choices in _choices().items():
+            if hasattr(self, name) and getattr(self, name) not in choices:
+                raise InputError(f"{name} must be one of: {', '.join(filter(None, choices))}.", name)
+        for name, least in _WHOLE_NUMBERS.items():
+            value = getattr(self, name, None)
+            if value is not None and not (isinstance(value, Integral) and int(value) >= least):
+                raise InputError(f"{name} must be a whole number, {least} or more.", name)
+        for name in ("dropout", "recurrent_dropout"):
+            if not 0 <= getattr(self, name) < 1:
+                raise InputError(f"{name} is the share that is dropped: at least 0, and below 1.", name)
+        limits.LAYERS.check(self.layers, "layers")
+        if self.readout == "feedback" and self.bidirectional:
+            raise InputError(
+                "A network that feeds its outputs back cannot also read backward: the later words do not "
+                "exist yet. Turn bidirectional off.",
+                "bidirectional",
+            )
+        if self.readout == "decoder" and self.output not in (None, "softmax"):
+            raise InputError("A decoder chooses among words, so its output must be softmax.", "output")
+
+
+@dataclass(frozen=True)
+class Settings(Design):
+    texts: Texts | None = None
+    ids: Sequence[Sequence[int]] | None = None
+    inputs: Sequence[Any] | None = None
+    max_len: int | None = None
+    padding: End = "post"
+    truncating: End = "post"
+    tokenizer: TokenizerName = "words"
+    vocabulary: Mapping[str, int] | None = None
+
+    targets: Sequence[Any] | None = None
+    labels: Sequence[str] | None = None
+    target_texts: Texts | None = None
+    decoder_ids: Sequence[Sequence[int]] | None = None
+    teacher_forcing: bool | None = None
+    temperature: float = 0.0
+    max_steps: int | None = None
+
+    reduction: Literal["sum", "mean"] = "sum"
+    loss_steps: Sequence[int] | None = None
+    chunk: int | None = None
+    cuts: Sequence[int] = ()
+    stateful: bool = True
+
+    weights: Mapping[str, ArrayLike] = field(default_factory=dict)
+    initial_state: Mapping[str, ArrayLike] = field(default_factory=dict)
+    training: bool = True
+    edits: Sequence[Edit | Descend] = ()
+    dtype: Literal["float32", "float64"] = "float32"
+
+    @property
+    def generates(self) -> bool:
+        return self.readout in ("feedback", "decoder")
+
+    @property
+    def runs_free(self) -> bool:
+        if self.teacher_forcing is not None:
+            return not self.teacher_forcing
+        has_teacher = self.target_texts is not None or self.decoder_ids is not None
+        return self.readout == "feedback" or (self.readout == "decoder" and not has_teacher)
+
+    @property
+    def output_function(self) -> OutputName:
+        return self.output or (
+            "linear" if self.inputs is not None and self.readout != "decoder" else "softmax"
+        )
+
+    def check(self) -> None:
+        self.check_wiring()
+        limits.UNITS.check(
+            self.units * (2 if self.readout == "decoder" and self.bidirectional else 1), "units"
+        )
+        limits.FEATURES.check(self.embed_dim, "embed_dim")
+        limits.STEPS.check(self.max_len or 0, "max_len")
+        limits.STEPS.check(self.max_steps or 0, "max_steps")
+        limits.EDITS.check(len(self.edits), "edits")
+        for wrong, name, reason in self._conflicts():
+            if wrong:
+                raise InputError(reason, name)
+
+    def _conflicts(self) -> list[tuple[bool, str, str]]:
+        texts, ids, inputs = (part is not None for part in (self.texts, self.ids, self.inputs))
+        targets, target_texts = self.targets is not None, self.target_texts is not None
+        decoder_ids, feedback = self.decoder_ids is not None, self.readout == "feedback"
+        only_generating = "applies only to a network that generates. Set readout to feedback or decoder."
+        return [
+            (not (texts or ids or inputs), "texts", "There is nothing to read. Give texts, ids or inputs."),
+            (ids and (texts or inputs), "ids", "Give ids alone, or leave them out and give texts or inputs."),
+            (target_texts and not self.generates, "target_texts", f"target_texts {only_generating}"),
+            (
+                self.teacher_forcing is not None and not self.generates,
+                "teacher_forcing",
+                f"teacher_forcing {only_generating}",
+            ),
+            (self.max_steps is not None and not self.generates, "max_steps", f"max_steps {only_generating}"),
+            (
+                not self.temperature >= 0,
+                "temperature",
+                "temperature must be 0 (always the top guess) or more.",
+            ),
+            (
+                self.temperature > 0 and not self.runs_free,
+                "temperature",
+                "temperature acts only where outputs are fed back. Set readout to feedback or decoder, "
+                "without teacher forcing.",
+            ),
+            (decoder_ids and self.readout != "decoder", "decoder_ids", "decoder_ids needs readout: decoder."),
+            (
+                target_texts and (targets or decoder_ids),
+                "target_texts",
+                "target_texts already gives the inputs and the targets. Leave out targets and decoder_ids.",
+            ),
+            (
+                targets and self.generates and not decoder_ids,
+                "targets",
+                "Say what should be generated with target_texts, or give decoder_ids along with targets.",
+            ),
+            (
+                bool(self.teacher_forcing) and not (target_texts or decoder_ids),
+                "teacher_forcing",
+                "Teacher forcing feeds in the right answer. Give it in target_texts.",
+            ),
+            (
+                feedback and self.padding == "pre",
+                "padding",
+                "Rows that are generated all begin at step 0, so their padding is at the end. Use post.",
+            ),
+            (
+                feedback and texts and inputs,
+                "inputs",
+                "A word that is fed back needs an embedding to look up. Give texts or inputs, not both.",
+            ),
+            (feedback and target_texts and not texts, "target_texts", "Give the start words as texts too."),
+            (
+                feedback and (self.output_function == "softmax") == inputs,
+                "output",
+                "What is fed back must be a possible input: use softmax for words, and linear or sigmoid "
+                "for vectors.",
+            ),
+            (
+                not self.stateful and not (self.chunk or self.cuts),
+                "stateful",
+                "stateful says what happens between chunks. Give a chunk length too.",
+            ),
+        ]
+
+
+_WHOLE_NUMBERS = {"seed": 0} | dict.fromkeys(
+    ["units", "embed_dim", "vocab_size", "outputs", "layers", "max_len", "max_steps", "chunk"], 1
+)
+
+
+@cache
+def _choices() -> dict[str, tuple[str | None, ...]]:
+    hints = get_type_hints(Settings)
+    literals = {name: get_args(hint) for name, hint in hints.items() if get_origin(hint) is Literal}
+    return literals | {"output": (*get_args(OutputName), None)}

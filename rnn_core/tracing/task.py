@@ -1,0 +1,146 @@
+"""What is read and what should be said, for each of the wirings."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rnn_core import limits
+from rnn_core.data import text
+from rnn_core.data.padding import Padding
+from rnn_core.errors import InputError
+from rnn_core.feed import Batch
+from rnn_core.generation import Sampling
+from rnn_core.tracing.answers import Answers, next_tokens, read_answers, word_names
+from rnn_core.tracing.checks import one_for_each_row
+from rnn_core.tracing.reading import Reading, read, read_ids, read_tokens, tokenize
+from rnn_core.tracing.settings import Settings
+
+START_ID, END_ID = 1, 2
+FREE_STEPS = 20  # how far a network runs free when nothing says where to stop
+
+
+@dataclass(frozen=True)
+class FreeRun:
+    prompt: Batch
+    sampling: Sampling
+
+    @property
+    def most_steps(self) -> int:
+        return int((self.prompt.mask.sum(axis=1) - 1 + self.sampling.most).max())
+
+
+@dataclass(frozen=True)
+class Task:
+    """As under teacher forcing. If there is a `free` run, it takes the place of the last of the batches."""
+
+    source: Reading
+    answers: Answers
+    words: int  # embedding rows
+    decoder: Reading | None = None
+    free: FreeRun | None = None
+
+
+def read_task(settings: Settings) -> Task:
+    if settings.readout == "feedback":
+        return _feedback(settings)
+    source = read(settings)
+    words = _words(settings, source)
+    if settings.readout == "decoder":
+        return _decoder(settings, source, words)
+    return Task(source, read_answers(settings, source, words), words)
+
+
+def _words(settings: Settings, source: Reading) -> int:
+    words = settings.vocab_size or source.words
+    limits.WORDS.check(words, "vocab_size")
+    if words < source.words:
+        raise InputError(
+            f"The ids go up to {source.words - 1}, but vocab_size gives the embedding {words} rows, counted "
+            f"from 0. Set it to {source.words} or more, or leave it out.",
+            "vocab_size",
+        )
+    return words
+
+
+def _decoder(settings: Settings, source: Reading, words: int) -> Task:
+    rows = len(source.lengths)
+    start = Batch(np.ones((rows, 1), bool), np.full((rows, 1), START_ID))
+    if settings.target_texts is not None:
+        sentences = tokenize(settings.target_texts, settings.tokenizer, "target_texts")
+        one_for_each_row(sentences, rows, "target_texts")
+        vocabulary = text.build_vocabulary(sentences, "words", reserved=(text.START, text.END))
+        inputs = [[text.START, *sentence] for sentence in sentences]
+        decoder = read_tokens(inputs, vocabulary, Padding(max(map(len, inputs))))
+        assert decoder.batch.ids is not None
+        targets = next_tokens(decoder.batch.ids, decoder.batch.mask, END_ID)
+        outputs = _at_least(settings, decoder.words)
+        answers = Answers(outputs, targets, decoder.batch.mask, word_names(vocabulary, text.PADDING))
+    elif settings.decoder_ids is not None:
+        one_for_each_row(settings.decoder_ids, rows, "decoder_ids")
+        decoder = read_ids(settings.decoder_ids, "decoder_ids", Settings())
+        answers = read_answers(settings, decoder, decoder.words)
+        answers = replace(answers, outputs=settings.outputs or max(answers.outputs, decoder.words))
+        assert decoder.batch.ids is not None
+        start = Batch(start.mask, decoder.batch.ids[:, :1])
+    else:
+        vocabulary = {text.START: START_ID, text.END: END_ID}
+        decoder = Reading(start, Padding(1), [1] * rows, vocabulary, words=END_ID + 1)
+        outputs = _at_least(settings, decoder.words) if settings.outputs else max(words, decoder.words)
+        answers = Answers(outputs, None, start.mask, word_names(vocabulary, text.PADDING))
+    return Task(source, answers, words, decoder, _free_run(settings, start, answers, END_ID))
+
+
+def _feedback(settings: Settings) -> Task:
+    """The texts are start words. The network carries on from them, to say `target_texts` if all goes well."""
+    endings = (
+        []
+        if settings.target_texts is None
+        else tokenize(settings.target_texts, settings.tokenizer, "target_texts")
+    )
+    source = read(settings, endings)
+    prompt, words = source.batch, _words(settings, source)
+    width = words if prompt.inputs is None else prompt.inputs.shape[2]
+    if settings.outputs not in (None, width):
+        raise InputError(
+            f"Each output becomes the next input, so outputs must be {width}. Leave it out.", "outputs"
+        )
+    if (prompt.mask[:, 1:] & ~prompt.mask[:, :-1]).any() or not prompt.mask[:, 0].all():
+        raise InputError("The start of a row cannot hold padding. Remove the zeros.", "ids")
+    names = word_names(source.vocabulary, text.END) if prompt.inputs is None else {}
+    answers = Answers(width, None, prompt.mask, names)
+
+    if settings.target_texts is not None:
+        assert source.rows is not None
+        one_for_each_row(endings, len(source.rows), "target_texts")
+        starts = [row[source.padding.kept(len(row))] for row in source.rows]
+        whole = [start + ending for start, ending in zip(starts, endings, strict=True)]
+        source = replace(
+            read_tokens(whole, source.vocabulary, Padding(max(map(len, whole)))), notices=source.notices
+        )
+        assert source.batch.ids is not None
+        generated = np.arange(source.padding.steps) >= prompt.mask.sum(axis=1, keepdims=True) - 1
+        answers = Answers(
+            width, next_tokens(source.batch.ids, source.batch.mask), source.batch.mask & generated, names
+        )
+    return Task(source, answers, words, free=_free_run(settings, prompt, answers, end_id=0))
+
+
+def _free_run(settings: Settings, prompt: Batch, answers: Answers, end_id: int) -> FreeRun | None:
+    if not settings.runs_free:
+        return None
+    most = np.full(len(prompt.mask), settings.max_steps or FREE_STEPS)
+    if answers.targets is not None and not settings.max_steps:
+        most = np.maximum(answers.counted.sum(axis=1), 1)
+    free = FreeRun(prompt, Sampling(most, end_id, settings.temperature, settings.seed))
+    limits.STEPS.check(free.most_steps, "max_steps")
+    limits.POSITIONS.check(len(most) * free.most_steps, "max_steps")
+    return free
+
+
+def _at_least(settings: Settings, words: int) -> int:
+    if (settings.outputs or words) < words:
+        raise InputError(
+            f"The decoder chooses among {words} tokens. Set outputs to that or more, or leave it out.",
+            "outputs",
+        )
+    return settings.outputs or words
