@@ -1,0 +1,33 @@
+"""Helpers that several test files share."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+import rnn_core
+
+CELLS = ["rnn", "lstm", "gru"]
+FOUR_SENTENCES = ["hello my name is", "what", "my name is", "slim shady"]
+
+
+def exact(texts=None, **settings):
+    """A trace in float64, where rounding is too small to hide a mistake."""
+    return rnn_core.trace(texts, dtype="float64", **settings)
+
+
+def assert_close(actual, expected, tolerance=1e-12, name=""):
+    """Unlike NumPy's own check, this does not broadcast, and NaN equals nothing."""
+    assert np.shape(actual) == np.shape(expected), name
+    np.testing.assert_allclose(actual, expected, tolerance, tolerance, equal_nan=False, err_msg=name)
+
+
+def random_weights(trace, random):
+    """Starting biases are zero, which would hide any mistake in how they are used."""
+    return {name: random.uniform(-0.9, 0.9, weight.shape) for name, weight in trace.weights.items()}
+
+
+def recorded(name):
+    """The cases written by scripts/record_frameworks.py. The first line holds the framework's version."""
+    lines = (Path(__file__).parent / "fixtures" / f"{name}.jsonl").read_bytes().splitlines()
+    return [json.loads(line) for line in lines[1:]]
