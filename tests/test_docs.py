@@ -1,0 +1,165 @@
+"""The docs against the code: what they list is complete, and their examples run."""
+
+import asyncio
+import doctest
+import json
+import re
+import shlex
+from dataclasses import fields
+from pathlib import Path
+from typing import get_args
+
+import httpx
+import pytest
+from pydantic import BaseModel
+
+import rnn_core
+from app import cli
+from app.main import create_app
+from app.schemas.request import TraceRequest
+from app.schemas.response import TraceReply
+from rnn_core import limits
+from rnn_core.tracing.settings import Settings
+from tests.support import CELLS
+
+ROOT = Path(__file__).resolve().parent.parent
+API, PYTHON = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("api.md", "python.md"))
+
+
+def section(heading):
+    return API.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+
+
+def blocks(text, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def listed(heading, column):
+    """Each name in the first cell of a row → the second cell, in the tables that begin with `column`."""
+    tables = re.findall(rf"^\| {column} \|.*\n((?:\|.*\n)+)", section(heading), re.MULTILINE)
+    rows = [row.split("|") for table in tables for row in table.splitlines()]
+    return {name: row[2].strip() for row in rows for name in re.findall(r"`(.+?)`", row[1])}
+
+
+def request_fields(schema, prefix=""):
+    for name, field in schema.model_fields.items():
+        inner = list(schemas_in(field.annotation))
+        if not inner:
+            yield prefix + name, field
+        for part in inner:
+            yield from request_fields(part, f"{name}[]." if field.default == [] else f"{name}.")
+
+
+def schemas_in(annotation):
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from schemas_in(argument)
+
+
+def send(command):
+    """What curl would get."""
+    program, *words = shlex.split(command)
+    body = words.pop(words.index("-d") + 1)
+    words.remove("-d")
+    assert (program, len(words)) == ("curl", 1)
+
+    async def post():
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(create_app())) as client:
+            form = {"Content-Type": "application/x-www-form-urlencoded"}
+            return await client.post(f"http://{words[0]}", content=body, headers=form)
+
+    return asyncio.run(post())
+
+
+def test_every_limit_is_given_with_its_figure():
+    def figure(name, most):
+        return f"{most / 2**20:g} MiB" if name.endswith("BYTES") else f"{most:,}"
+
+    real = {name: limit for name, limit in vars(limits).items() if isinstance(limit, limits.Limit)}
+    assert listed("Limits", "Name") == {name: figure(name, limit.most) for name, limit in real.items()}
+
+
+def test_every_request_field_is_listed_with_its_default():
+    documented, real = listed("JSON", "Field"), dict(request_fields(TraceRequest))
+    assert documented.keys() == real.keys()
+    for name, field in real.items():
+        if isinstance(field.default, str):
+            assert documented[name] == f"`{field.default}`", name
+        elif isinstance(field.default, int | float):
+            assert json.loads(documented[name]) == field.default, name
+
+
+def test_every_response_field_is_listed():
+    assert listed("Response", "Field").keys() == TraceReply.model_fields.keys()
+
+
+def test_every_warning_is_listed():
+    code = "".join(
+        path.read_text(encoding="utf-8") for top in ("app", "rnn_core") for path in (ROOT / top).rglob("*.py")
+    )
+    assert listed("Response", "Warning").keys() == set(re.findall(r'Notice\(\s*"(\w+)"', code))
+
+
+def test_every_flag_is_listed(capsys):
+    with pytest.raises(SystemExit):
+        cli.main(["--help"])
+    assert {"--help", *listed("Starting", "Flag")} == set(re.findall(r"--[\w-]+", capsys.readouterr().out))
+
+
+def test_every_tensor_is_listed():
+    traces = [
+        rnn_core.trace(
+            ["a b"], cell=cell, bidirectional=True, dropout=0.1, recurrent_dropout=0.1, readout=end
+        )
+        for cell in CELLS
+        for end in ("final", "decoder")
+    ]
+    for column, kind in (("Value", "values"), ("Weight", "weights")):
+        names = {
+            re.sub(r"^\w+0(_back)?\.", "rnn0.", name) for trace in traces for name in trace.tensors(kind)
+        }
+        assert listed("Response", column).keys() == names
+
+
+def test_the_tokenizers_split_as_shown():
+    for tokenizer, cell in listed("JSON", "Tokenizer").items():
+        shown = re.findall(r"`(.+?)`", cell)
+        [tokens] = rnn_core.trace(["Don't STOP-me"], tokenizer=tokenizer).tokens
+        assert (tokens[: len(shown)] if "…" in cell else tokens) == shown
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        command
+        for block in blocks(section("Plain text") + section("JSON"), "sh")
+        for command in re.split(r"\n(?=curl)", block)
+    ],
+    ids=lambda _: "example",
+)
+def test_the_curl_examples_get_a_trace(command):
+    reply = send(command)
+    assert reply.status_code == 200, reply.text
+    assert reply.json()["loss"] > 0
+    assert "read_as_text" not in reply.text
+
+
+def test_the_error_is_the_one_shown():
+    [command], [shown] = blocks(section("Errors"), "sh"), blocks(section("Errors"), "json")
+    assert send(command).json() == json.loads(shown)
+
+
+def test_the_python_examples_run():
+    notebook = {}
+    for block in blocks(PYTHON, "python"):
+        exec(block, notebook)
+    assert notebook["trace"].gradients["rnn0.h"].shape == (2, 4, 8)
+    failed, attempted = doctest.testmod(rnn_core)
+    assert attempted > failed == 0
+
+
+def test_the_keywords_are_the_request_fields_without_their_sections():
+    names = {re.sub(r"^\w+\.|\[\].*", "", name) for name, _ in request_fields(TraceRequest)}
+    expected = (names - {"include", "slices", "row", "steps"}) | {"loss_steps"}
+    assert {field.name for field in fields(Settings)} == expected
