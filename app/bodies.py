@@ -6,9 +6,10 @@ from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
+from starlette.requests import ClientDisconnect
 
 from app.errors import Refusal
-from rnn_core import limits
+from rnn_core import TooLargeError, limits
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -16,9 +17,12 @@ Schema = TypeVar("Schema", bound=BaseModel)
 async def read_body(request: Request) -> bytes:
     limits.BODY_BYTES.check(int(request.headers.get("content-length", 0)))
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        limits.BODY_BYTES.check(len(body))
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            limits.BODY_BYTES.check(len(body))
+    except ClientDisconnect:
+        raise Refusal(422, "The body ended early. Send it again.", "incomplete", "body") from None
     return bytes(body)
 
 
@@ -37,6 +41,9 @@ def decode(body: bytes) -> str:
 
 
 def parse_json(text: str) -> Any:
+    # Once parsed, "[0]," takes fifty times its four bytes. Counting punctuation costs next to nothing.
+    limits.JSON_VALUES.check(text.count(",") + 1)
+    limits.JSON_PARTS.check(sum(map(text.count, "[{:")))
     try:
         return from_json(text)
     except ValueError as error:
@@ -49,6 +56,9 @@ def validate(schema: type[Schema], content: Any) -> Schema:
         return schema.model_validate(content)
     except ValidationError as error:
         faults = error.errors(include_input=False, include_url=False)
+        for fault in faults:
+            if isinstance(cause := fault.get("ctx", {}).get("error"), TooLargeError):
+                raise cause from None
         raise RequestValidationError(
             [{**fault, "loc": ("body", *fault["loc"])} for fault in faults]
         ) from None

@@ -55,7 +55,18 @@ def select(request: TraceRequest, plan: Plan) -> Selection:
         always += plan.layouts["y"].size  # the predictions
     chosen = sum(prod(span.stop - span.start for span in spans) for spans in selection.values())
     limits.RETURNED.check(always + chosen, "include")
+    limits.RETURNED_TEXT.check(_most_text(plan))
     return selection
+
+
+def _most_text(plan: Plan) -> int:
+    """A word that is sent once can come back many times: as a prediction, or as the name of an id."""
+    source = plan.task.source
+    predicted = prod(plan.layouts["y"].shape[:-1]) * max(
+        map(len, plan.task.answers.names.values()), default=0
+    )
+    named = 0 if source.rows else source.batch.mask.size * max(map(len, source.vocabulary), default=0)
+    return predicted + named
 
 
 def _no_match(plan: Plan) -> str:

@@ -21,6 +21,8 @@ class Limit:
 _SMALLER = "Use fewer or shorter rows, fewer units or fewer outputs."
 
 BODY_BYTES = Limit(32 * 2**20, "bytes in one request", "Send fewer rows at a time.")
+JSON_VALUES = Limit(3_000_000, "values in one request", "Send fewer rows or weights at a time.")
+JSON_PARTS = Limit(400_000, "lists, objects and fields in one request", "Send fewer rows at a time.")
 CHARACTERS = Limit(1_000_000, "characters of text", "Send fewer or shorter sentences at a time.")
 ROWS = Limit(1024, "rows", "Send the rows in several batches.")
 STEPS = Limit(4096, "steps", "Set a smaller max_len to cut the rows.")
@@ -30,6 +32,7 @@ FEATURES = Limit(8192, "input features", "Use a smaller embedding or fewer featu
 LAYERS = Limit(8, "layers", "Use fewer layers.")
 WORDS = Limit(500_000, "embedding rows or outputs", "Number the words and classes from 0, without gaps.")
 PARAMETERS = Limit(32_000_000, "parameters", "Use fewer units, layers, words or outputs.")
+WEIGHT_BYTES = Limit(160 * 2**20, "bytes for its weights", "Use float32, or a smaller model.")
 KEPT_BYTES = Limit(256 * 2**20, "bytes for its intermediate values", _SMALLER)
 WORK = Limit(30_000_000_000, "multiplications", _SMALLER)
 RETURNED = Limit(
@@ -37,6 +40,11 @@ RETURNED = Limit(
     "numbers in the reply",
     'Choose tensors with "include", such as ["values.*.h"], take part of them with "slices", '
     "or use fewer or shorter rows.",
+)
+RETURNED_TEXT = Limit(
+    30_000_000,
+    "characters in the reply, if its longest word or label stands at every position",
+    "Shorten that one, or use fewer or shorter rows.",
 )
 EDITS = Limit(256, "edits", "Undo some edits.")
 DESCENT_STEPS = Limit(2000, "steps of gradient descent", "Take fewer steps.")

@@ -28,7 +28,8 @@ def starting_weight(name: str, shape: Shape, seed: int, dtype: DTypeLike, *, lst
             np.split(bias, 4)[1][:] = 1
         return bias
     # An orthogonal matrix takes seconds at 2,048 units, and the page asks again at each keystroke.
-    cached = _small_matrix if shape[0] * shape[1] <= 2**19 else _large_matrix
+    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    cached = _small_matrix if size <= 2**21 else _medium_matrix if size <= 2**24 else _large_matrix
     return cached(name, shape, seed, np.dtype(dtype).name)
 
 
@@ -45,8 +46,10 @@ def _matrix(name: str, shape: Shape, seed: int, dtype: str) -> Array:
     return matrix
 
 
+# The larger they are, the fewer are kept, so that the caches cannot fill the memory.
 _small_matrix = lru_cache(maxsize=64)(_matrix)
-_large_matrix = lru_cache(maxsize=4)(_matrix)
+_medium_matrix = lru_cache(maxsize=8)(_matrix)
+_large_matrix = lru_cache(maxsize=2)(_matrix)
 
 
 def starting_embedding(

@@ -23,6 +23,9 @@ from rnn_core.tracing.run import run_plan
 
 router = APIRouter()
 
+# Windows's command prompt keeps the single quotes around a body, and strips the double ones inside it.
+_LIKE_JSON = re.compile(r"""\s*'?\{\s*(?:["'}]|\w+\s*:)""")
+
 
 class TextOptions(BaseModel):
     """The settings of a plain-text body."""
@@ -78,14 +81,13 @@ async def trace(request: Request, options: Annotated[TextOptions, Query()]) -> R
 
 def _content(text: str, is_json: bool, options: TextOptions) -> tuple[Any, list[Notice]]:
     notices = []
-    if is_json or text.lstrip().startswith("{"):
+    if is_json or _LIKE_JSON.match(text):
         try:
             content = bodies.parse_json(text)
         except Refusal as refusal:
             if is_json:
                 raise
-            if re.match(r'\s*\{\s*"', text):
-                notices.append(Notice("read_as_text", f"Read as plain text. {refusal.problem['msg']}"))
+            notices.append(Notice("read_as_text", f"Read as plain text. {refusal.problem['msg']}"))
         else:
             if options.model_fields_set:
                 message = "Query parameters go with plain text only. Put these settings in the JSON body."

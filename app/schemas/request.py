@@ -1,10 +1,11 @@
 """The trace request. Pydantic checks the types here; the core checks whether they make sense together."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticKnownError
 
-from rnn_core import Descend, Edit
+from rnn_core import Descend, Edit, limits
 from rnn_core.cells import CellName
 from rnn_core.data.padding import End
 from rnn_core.data.text import TokenizerName
@@ -29,8 +30,38 @@ Targets: TypeAlias = Annotated[
 ]
 
 
+# Pydantic reports every wrong entry of an object, and counts entries only afterwards. On a large body that
+# takes many seconds, so these three look first.
+
+
+def _few_names(given: Any) -> Any:
+    if isinstance(given, dict) and len(given) > _MOST_NAMES:
+        sizes = {"field_type": "An object here", "max_length": _MOST_NAMES, "actual_length": len(given)}
+        raise PydanticKnownError("too_long", sizes)
+    return given
+
+
+def _few_edits(given: Any) -> Any:
+    if isinstance(given, list):
+        limits.EDITS.check(len(given), "edits")
+    return given
+
+
+def _first_wrong_id(given: Any) -> Any:
+    for word, number in given.items() if isinstance(given, dict) else ():
+        if type(number) is not int or not 0 <= number <= 2**53:
+            return {word: number}
+    return given
+
+
+_MOST_NAMES = 256  # the deepest model has about a hundred weights
+_FEW_NAMES = BeforeValidator(_few_names)
+
+
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+    _few_fields = model_validator(mode="before")(_few_names)
 
 
 class BatchOptions(Strict):
@@ -107,12 +138,12 @@ class Run(Strict):
     inputs: Annotated[list[Matrix], Field(fail_fast=True)] | None = None
     """Or sequences of feature vectors. `texts` may come with them, to give the words and the mask."""
     batch: BatchOptions = BatchOptions()
-    vocabulary: dict[str, Whole] | None = None
+    vocabulary: Annotated[dict[str, Whole], BeforeValidator(_first_wrong_id)] | None = None
     """Word → id, to pin the ids."""
     model: ModelOptions = ModelOptions()
-    weights: dict[Name, Vector | Matrix] = {}
+    weights: Annotated[dict[Name, Vector | Matrix], _FEW_NAMES] = {}
     """Name → array. Replaces those weights for this request."""
-    initial_state: dict[Name, Matrix] = {}
+    initial_state: Annotated[dict[Name, Matrix], _FEW_NAMES] = {}
     """Such as {"rnn0.h": B×H}. Zeros otherwise."""
     stateful: bool = True
     """False: the state restarts from zero at each cut of `loss.chunk` and `loss.cuts`."""
@@ -133,7 +164,7 @@ class Run(Strict):
     loss: LossOptions = LossOptions()
     training: bool = True
     """False is inference: dropout does nothing."""
-    edits: Annotated[list[Change | Descent], Field(fail_fast=True)] = []
+    edits: Annotated[list[Change | Descent], Field(fail_fast=True), BeforeValidator(_few_edits)] = []
     """What-if changes, applied in order."""
     dtype: Literal["float32", "float64"] = "float32"
 
@@ -192,7 +223,9 @@ class TraceRequest(Run):
 
     include: Annotated[list[Name], Field(max_length=64)] | None = None
     """Globs that choose tensors, such as "values.*.h". By default all; [] leaves only the small fields."""
-    slices: Annotated[dict[Name, Annotated[list[Span], Field(max_length=3)]], Field(max_length=64)] = {}
+    slices: Annotated[
+        dict[Name, Annotated[list[Span], Field(max_length=3)]], Field(max_length=64), _FEW_NAMES
+    ] = {}
     """Name or glob → for each axis [start, stop], a position, or null for all of it."""
     drawing: DrawingOptions | None = None
     """Adds `drawing`, the form that the page reads, and sends the tensors only there."""

@@ -13,21 +13,28 @@ TokenizerName: TypeAlias = Literal["words", "characters", "keras_tokenizer", "ke
 PADDING, START, END, UNKNOWN = "<pad>", "<start>", "<end>", "[UNK]"
 
 # Persian and the Indic scripts write zero-width joiners inside words. \X keeps a composed emoji whole.
+# A flag is a pair of \p{RI}; left to \X, a long row of them is counted again from its start for each.
 _WORD_OR_SYMBOL = regex.compile(
-    r"[\p{L}\p{M}\p{N}]+(?:['\u200c\u200d][\p{L}\p{M}\p{N}]+)*|(?![\s\p{Cc}\p{Cf}])\X"
+    r"[\p{L}\p{M}\p{N}]+(?:['\u200c\u200d][\p{L}\p{M}\p{N}]+)*|\p{RI}{2}|(?![\s\p{Cc}\p{Cf}])\X"
 )
-_CHARACTER = regex.compile(r"\X")
+_CHARACTER = regex.compile(r"\p{RI}{2}|\X")
+_PILE_OF_ACCENTS = regex.compile(r"\p{M}{31}")
 _UNSPACED_RUN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}")
 _MARKS_TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation.replace("'", "") + "\t\n", " "))
 _LOWER_AND_STRIP_ASCII = str.maketrans(string.ascii_uppercase, string.ascii_lowercase, string.punctuation)
 
 
+def _composed(text: str) -> str:
+    """One spelling for é, however it was typed. Sorting more accents than any language piles up is slow."""
+    return text if _PILE_OF_ACCENTS.search(text) else unicodedata.normalize("NFC", text)
+
+
 def words(text: str) -> list[str]:
-    return _WORD_OR_SYMBOL.findall(unicodedata.normalize("NFC", text.lower()).replace("’", "'"))
+    return _WORD_OR_SYMBOL.findall(_composed(text.lower()).replace("’", "'"))
 
 
 def characters(text: str) -> list[str]:
-    return _CHARACTER.findall(unicodedata.normalize("NFC", text.removeprefix("\ufeff").rstrip("\r\n")))
+    return _CHARACTER.findall(_composed(text.removeprefix("\ufeff").rstrip("\r\n")))
 
 
 def keras_tokenizer(text: str) -> list[str]:

@@ -44,6 +44,12 @@ def read_answers(settings: Settings, reading: Reading, words: int) -> Answers:
     labels = list(settings.labels or ())
     if len(set(labels)) < len(labels):
         raise InputError("A label is listed twice. List each once.", "labels")
+    if output == "softmax" and settings.outputs and len(labels) > settings.outputs:
+        raise InputError(
+            f"There are {len(labels)} labels, but the model has {counted(settings.outputs, 'output')}. "
+            "Give it one for each, or leave outputs out.",
+            "labels",
+        )
 
     if settings.targets is None:
         could_predict_words = (

@@ -21,6 +21,8 @@ from rnn_core.tracing.task import Task, read_task
 _STEP_OVERHEAD = 400_000
 # Likewise for each number kept: it is written, squashed and differentiated at memory speed.
 _NUMBER_OVERHEAD = 50
+# And for each hold, at each step of a free run.
+_HOLD_OVERHEAD = 20_000
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,15 @@ def make_plan(settings: Settings) -> Plan:
     if task.free:
         steps[-1] = max(steps[-1], task.free.most_steps)
     layouts = network.value_layouts(rows, *steps)
-    work = check_size(network, layouts, settings.dtype) * _passes(settings, task)
+    work = check_size(network, layouts, settings.dtype)
+    holds = _holds(settings, network, layouts)
+    # Each edit copies its tensor: a weight once, and a held value in every pass.
+    work += sum(layouts[hold.name].size for hold in holds) * _NUMBER_OVERHEAD
+    work += len(holds) * steps[-1] * _HOLD_OVERHEAD if task.free else 0
+    work *= _passes(settings, task)
+    for edit in settings.edits:
+        if isinstance(edit, Edit) and edit.tensor in network.weight_layouts:
+            work += network.weight_layouts[edit.tensor].size * _NUMBER_OVERHEAD
     limits.WORK.check(work, "edits" if settings.edits else "max_steps")
 
     states = {
@@ -80,7 +90,7 @@ def make_plan(settings: Settings) -> Plan:
         layouts,
         weights=_given("weights", "weight", network.weight_layouts, settings),
         initial_state=_given("initial_state", "state", states, settings),
-        holds=_holds(settings, network, layouts),
+        holds=holds,
         cuts=_cuts(settings, max(steps)),
         work=work,
     )
@@ -90,6 +100,7 @@ def check_size(network: Network, layouts: dict[str, Layout], dtype: str) -> int:
     """Refuse a pass that is too large, or give the work in it."""
     kept = sum(layout.size for layout in layouts.values())
     limits.PARAMETERS.check(network.parameters, "units")
+    limits.WEIGHT_BYTES.check(network.parameters * np.dtype(dtype).itemsize, "dtype")
     limits.KEPT_BYTES.check(kept * np.dtype(dtype).itemsize)
     work = kept * _NUMBER_OVERHEAD + network.parameters * _NUMBER_OVERHEAD
     for layer in network.layers:

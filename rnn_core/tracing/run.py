@@ -97,6 +97,7 @@ def _edited(weights: Tensors, plan: Plan, feed: Feed) -> tuple[Tensors, list[flo
                 assert back.weight_gradients is not None
                 weights = optimizers.descend(weights, back.weight_gradients, edit.learning_rate, edit.clip)
                 loss_curve.append(score.loss)
+                del score, back  # or two whole passes would be in memory at once
         elif edit.tensor in weights:
             weight = weights[edit.tensor] = weights[edit.tensor].copy()
             where = region(edit.index, weight.shape)

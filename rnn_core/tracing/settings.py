@@ -150,6 +150,11 @@ class Settings(Design):
                 "temperature acts only where outputs are fed back. Set readout to feedback or decoder, "
                 "without teacher forcing.",
             ),
+            (
+                self.temperature > 0 and self.output_function != "softmax",
+                "temperature",
+                "temperature acts on a choice among words; vectors are fed back as they are. Set it to 0.",
+            ),
             (decoder_ids and self.readout != "decoder", "decoder_ids", "decoder_ids needs readout: decoder."),
             (
                 target_texts and (targets or decoder_ids),
