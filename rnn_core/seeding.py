@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from rnn_core.arrays import Array, Shape, Tensors
+from rnn_core.data.text import words_by_id
 from rnn_core.layers import Embedding
 from rnn_core.network import Network
 
@@ -60,14 +61,14 @@ def starting_embedding(
     A word's row depends on the word and not on its id, so editing a sentence leaves other words alone.
     """
     table = generator(seed, layer.name).uniform(-1, 1, (layer.words, layer.features)).astype(dtype)
-    if vocabulary:
+    if words := words_by_id(vocabulary):
         noise = b"".join(
             hashlib.shake_128(f"{seed} {layer.name} {word}".encode(errors="replace")).digest(
                 4 * layer.features
             )
-            for word in vocabulary
+            for word in words.values()
         )
-        table[list(vocabulary.values())] = np.frombuffer(noise, "<i4").reshape(-1, layer.features) / 2**31
+        table[list(words)] = np.frombuffer(noise, "<i4").reshape(-1, layer.features) / 2**31
     if zero_padding:
         table[0] = 0
     return table

@@ -3,7 +3,7 @@
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, TypeAlias
 
 import regex
@@ -18,6 +18,7 @@ _WORD_OR_SYMBOL = regex.compile(
     r"[\p{L}\p{M}\p{N}]+(?:['\u200c\u200d][\p{L}\p{M}\p{N}]+)*|\p{RI}{2}|(?![\s\p{Cc}\p{Cf}])\X"
 )
 _CHARACTER = regex.compile(r"\p{RI}{2}|\X")
+_VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}]")
 _PILE_OF_ACCENTS = regex.compile(r"\p{M}{31}")
 _UNSPACED_RUN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}")
 _MARKS_TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation.replace("'", "") + "\t\n", " "))
@@ -68,9 +69,14 @@ def build_vocabulary(
     return {token: number for number, token in enumerate(dict.fromkeys([*reserved, *order]), start=1)}
 
 
+def words_by_id(vocabulary: Mapping[str, int]) -> dict[int, str]:
+    """Unknown words share their stand-in's id, which belongs to the first word that has it."""
+    return {number: word for word, number in reversed(list(vocabulary.items()))}
+
+
 def lines(text: str) -> list[str]:
     """A sentence a line, without the blank ones. `str.splitlines` would also divide at U+0085."""
-    return [line for line in regex.split(r"\r\n?|\n", text) if line.strip()]
+    return [line for line in regex.split(r"\r\n?|\n", text) if _VISIBLE.search(line)]
 
 
 def is_unspaced(token: str) -> bool:

@@ -32,8 +32,7 @@ def next_tokens(ids: Array, real: Array, last: int = 0) -> Array:
 
 
 def word_names(vocabulary: Mapping[str, int], zero: str) -> dict[int, str]:
-    """Id → word. Unknown words share their stand-in's id, which keeps its own name."""
-    return {number: word for word, number in reversed(list(vocabulary.items()))} | {0: zero}
+    return text.words_by_id(vocabulary) | {0: zero}
 
 
 def read_answers(settings: Settings, reading: Reading, words: int) -> Answers:

@@ -33,7 +33,7 @@ class Reading:
             return self.padding.lists(self.rows, text.PADDING)
         if self.batch.ids is None:
             return None
-        names = {0: text.PADDING} | {number: word for word, number in self.vocabulary.items()}
+        names = {0: text.PADDING} | text.words_by_id(self.vocabulary)
         return [[names.get(number, str(number)) for number in row] for row in self.batch.ids.tolist()]
 
 
