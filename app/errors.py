@@ -12,6 +12,7 @@ from app.schemas.request import location
 from rnn_core import InputError, TooLargeError
 
 _MOST_PROBLEMS = 10
+_MAPPINGS = ("vocabulary", "weights", "initial_state", "slices")
 _ADVICE = {
     "extra_forbidden": "There is no such field. Check its spelling and section against /docs, or remove it.",
     "finite_number": "This number is NaN or infinite. Give a finite number.",
@@ -56,8 +57,10 @@ def _problems(errors: Sequence[Any]) -> list[dict[str, Any]]:
     furthest: dict[tuple[Any, ...], dict[str, Any]] = {}
     for error in errors[: 20 * _MOST_PROBLEMS]:
         loc = error["loc"]
-        last = len(loc) - 1 if error["type"] == "extra_forbidden" else None
-        members = [at for at, part in enumerate(loc) if at != last and _names_a_type(part)]
+        chosen_by_sender = {at + 1 for at, part in enumerate(loc) if part in _MAPPINGS}
+        if error["type"] == "extra_forbidden":
+            chosen_by_sender.add(len(loc) - 1)
+        members = [at for at, part in enumerate(loc) if at not in chosen_by_sender and _names_a_type(part)]
         path = [
             part[:60] if isinstance(part, str) else part for at, part in enumerate(loc) if at not in members
         ]
