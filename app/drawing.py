@@ -23,7 +23,7 @@ _NAMED_OUTPUTS = 64
 
 @np.errstate(all="ignore")
 def drawing(trace: Trace, row: int) -> dict[str, Any]:
-    graph = Graph(trace)
+    graph, free = Graph(trace), trace.plan.task.free
     rows, widest = _window(trace, min(row, len(trace.mask) - 1))
     guesses = _top_guesses(trace.values["y"][rows])
     return {
@@ -32,6 +32,7 @@ def drawing(trace: Trace, row: int) -> dict[str, Any]:
         "output": trace.network.output,
         "free": trace.chosen is not None,
         "chosen": trace.chosen,
+        "prompt_lengths": free and free.prompt.mask.sum(axis=1),
         "stateful": trace.feed.stateful,
         "cuts": trace.feed.cuts,
         "holds": [

@@ -22,15 +22,21 @@ def examples() -> list[dict[str, Any]]:
     return [{"id": path.stem.partition("-")[2], **json.loads(path.read_bytes())} for path in paths]
 
 
+@cache
+def _modules() -> list[str]:
+    """Named up front, or the browser would discover them one round trip at a time."""
+    paths = (path.relative_to(STATIC).as_posix() for path in (STATIC / "js").rglob("*.js"))
+    return sorted(path for path in paths if path not in ("js/theme.js", "js/api-docs.js"))
+
+
 def page(request: Request, template: str, **context: Any) -> Response:
-    modules = sorted(path.relative_to(STATIC).as_posix() for path in (STATIC / "js").rglob("*.js"))
-    shared = {"root": request.scope.get("root_path", ""), "import_map": IMPORT_MAP, "modules": modules}
+    shared = {"root": request.scope.get("root_path", ""), "import_map": IMPORT_MAP}
     return _templates.TemplateResponse(request, template, shared | context)
 
 
 @router.get("/", include_in_schema=False)
 async def workbench(request: Request) -> Response:
-    return page(request, "workbench.html", examples=examples(), limits=limits)
+    return page(request, "workbench.html", examples=examples(), modules=_modules(), limits=limits)
 
 
 @router.get("/docs", include_in_schema=False)

@@ -1,0 +1,60 @@
+// What surrounds the panels: messages, the drawers of a small screen, and Share.
+
+import { fill, find, findAll, html } from "lens/dom.js";
+import { currentLink } from "lens/link.js";
+import { store } from "lens/store.js";
+
+let toastTimer = 0;
+
+/** A message that goes away by itself. @param {string} message */
+export function toast(message) {
+  const element = Object.assign(find("#toast"), { textContent: message, hidden: false });
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (element.hidden = true), 2000 + 60 * message.length);
+}
+
+/** @param {string} text @param {string} done what to say afterwards @param {string} otherwise */
+export async function copy(text, done, otherwise) {
+  // The clipboard is offered only to localhost and HTTPS.
+  const isCopied = await navigator.clipboard?.writeText(text).then(
+    () => true,
+    () => false,
+  );
+  toast(isCopied ? done : otherwise);
+}
+
+/** @param {string} name "controls", "inspector", or "" for neither */
+export function openDrawer(name) {
+  document.body.dataset.drawer = name;
+  for (const button of findAll("button[data-drawer]"))
+    button.ariaExpanded = String(button.dataset.drawer === name);
+}
+
+export function mountFrame() {
+  store.on(["error", "run"], () => {
+    const { error, run } = store;
+    const note = run && html("span", {}, " The picture shows the last run that worked.");
+    Object.assign(fill(find("#error"), error && html("b", {}, error), error && note), { hidden: !error });
+    fill(
+      find("#warnings"),
+      run?.reply.warnings.map(({ code, message }) => html("li", { "data-code": code }, message)),
+    );
+    const overflow = run?.reply.warnings.find(({ code }) => code === "overflow");
+    Object.assign(find("#overflow"), { textContent: overflow?.message ?? "", hidden: !overflow });
+  });
+
+  for (const button of findAll("button[data-drawer]")) {
+    button.addEventListener("click", () =>
+      openDrawer(button.ariaExpanded === "true" ? "" : (button.dataset.drawer ?? "")),
+    );
+  }
+  addEventListener("keydown", (event) => event.key === "Escape" && openDrawer(""));
+  find("#share").addEventListener("click", () =>
+    copy(
+      currentLink(),
+      "Link copied. It opens on exactly this picture.",
+      "Copy the address bar: it holds this whole picture.",
+    ),
+  );
+  addEventListener("themechange", () => store.announce("theme"));
+}

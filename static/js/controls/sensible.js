@@ -1,0 +1,83 @@
+// Which settings make sense together. One that does not is neither offered nor sent.
+
+import { changed, setting, store } from "lens/store.js";
+
+/** @param {Json} request */
+export function readoutOf(request) {
+  return request.model?.readout ?? "each_step";
+}
+
+/** @param {Json} request */
+export function generates(request) {
+  return ["feedback", "decoder"].includes(readoutOf(request));
+}
+
+/** @param {Json} request */
+function runsFree(request) {
+  const isForced =
+    request.teacher_forcing ??
+    (readoutOf(request) === "decoder" && Boolean(request.target_texts ?? request.decoder_ids));
+  return generates(request) && !isForced;
+}
+
+/** @param {Json} request */
+const feedsBack = (request) => readoutOf(request) === "feedback";
+
+/** @type {Record<string, (request: Json) => unknown>} in order: a later rule may rest on an earlier one */
+const APPLIES = {
+  "model.embed_dim": (request) => !request.inputs || readoutOf(request) === "decoder",
+  "model.pad_embedding": (request) => !request.inputs,
+  "model.bidirectional": (request) => !feedsBack(request),
+  "model.outputs": (request) => !feedsBack(request),
+  "batch.padding": (request) => !feedsBack(request),
+  target_texts: generates,
+  teacher_forcing: (request) => generates(request) && (request.target_texts ?? request.decoder_ids),
+  temperature: (request) => runsFree(request) && !(feedsBack(request) && request.inputs),
+  max_steps: runsFree,
+  stateful: (request) => request.loss?.chunk || request.loss?.cuts?.length,
+  training: (request) => request.model?.dropout || request.model?.recurrent_dropout,
+};
+
+// Vectors that were typed for each position of the padded batch fix that batch's layout.
+const FIXED_BY_VECTORS = ["batch.max_len", "batch.padding", "batch.truncating", "batch.tokenizer"];
+// After these, a weight or a state given for the old model no longer fits.
+const RESHAPING = [
+  "cell",
+  "units",
+  "embed_dim",
+  "layers",
+  "bidirectional",
+  "readout",
+  "outputs",
+  "vocab_size",
+].map((name) => `model.${name}`);
+
+/** @param {Json} request @param {string} path */
+export function isOffered(request, path) {
+  if (path === "model.readout") return ["final", "last_step"].includes(readoutOf(request));
+  if (request.inputs && request.texts && FIXED_BY_VECTORS.includes(path)) return false;
+  return !(path in APPLIES) || Boolean(APPLIES[path](request));
+}
+
+/** @param {Json} request @returns {Json} without the settings that do not apply to it */
+export function sensible(request) {
+  return Object.entries(APPLIES).reduce(
+    (kept, [path, applies]) => (applies(kept) ? kept : changed(kept, { [path]: undefined })),
+    request,
+  );
+}
+
+/** Changes settings as a control does. @param {Record<string, Json>} changes @param {Partial<View>} [view] */
+export function adjust(changes, view = {}) {
+  const { request } = store;
+  const isReshaped = RESHAPING.some((path) => path in changes && changes[path] !== setting(request, path));
+  const fill = request.initial_state?.["rnn0.h"];
+  const unfitting = isReshaped
+    ? {
+        weights: undefined,
+        edits: undefined,
+        initial_state: typeof fill === "number" ? { "rnn0.h": fill } : undefined,
+      }
+    : {};
+  store.load(sensible(changed(request, { ...unfitting, ...changes })), { ...store.view, ...view });
+}

@@ -1,0 +1,113 @@
+// The text boxes: sentences, with word:Label where each word has an answer, and the answers to whole sentences.
+
+import { releasedSettings } from "lens/controls/examples.js";
+import { adjust, generates, readoutOf } from "lens/controls/sensible.js";
+import { find } from "lens/dom.js";
+import { store } from "lens/store.js";
+
+// A label starts with a letter, so 10:30 and http://… stay words.
+const LABELLED = /^(.+):(\p{L}[\p{L}\p{M}\p{N}_-]*)(\p{P}*)$/u;
+/** @type {Record<string, [sentences: string, answers: string]>} */
+const TITLES = {
+  each_step: ["Sentences", ""],
+  final: ["Sentences", "A label for each"],
+  last_step: ["Sentences", "A label for each"],
+  feedback: ["Start words", "What should follow each"],
+  decoder: ["Sentences", "A translation of each"],
+};
+
+export function mountSentences() {
+  const [sentences, answers] = ["#sentences", "#answers"].map(
+    (id) => /** @type {HTMLTextAreaElement} */ (find(id)),
+  );
+  let isTyping = false;
+
+  /** @param {Record<string, Json>} changes */
+  const type = (changes) => {
+    isTyping = true;
+    const typed = read(sentences.value, answers.value, store.request);
+    const isScored = Boolean(typed.targets ?? typed.target_texts);
+    const wasScored = Boolean(store.request.targets ?? store.request.target_texts);
+    const unscored = isScored === wasScored ? {} : { edits: undefined };
+    adjust({ ...changes, ...typed, ...unscored, decoder_ids: undefined, labels: undefined }, { example: "" });
+    isTyping = false;
+  };
+  sentences.addEventListener("input", () => {
+    const numeric = store.request.inputs && {
+      inputs: undefined,
+      weights: undefined,
+      "model.output": undefined,
+    };
+    type({ ...releasedSettings(), ...numeric, ids: undefined });
+  });
+  answers.addEventListener("input", () => type({}));
+
+  store.on(["request"], () => {
+    const { request } = store;
+    const [first, second] = TITLES[readoutOf(request)] ?? TITLES.each_step;
+    find('[for="sentences"] b').textContent = first;
+    find('[for="answers"] b').textContent = second;
+    find("#answers-field").hidden = !second || !request.texts;
+    find("#labels-hint").hidden = Boolean(second);
+    sentences.placeholder = request.texts
+      ? "Type a sentence"
+      : `This run reads ${request.ids ? "ids" : "vectors"}. Type a sentence to replace them.`;
+    if (!isTyping) [sentences.value, answers.value] = written(request);
+  });
+}
+
+/** @param {string} text */
+function lines(text) {
+  return text.split("\n").filter((line) => /[^\s\p{Cc}\p{Cf}]/u.test(line));
+}
+
+/** @param {string} sentences @param {string} answers @param {Json} request @returns {Record<string, Json>} */
+function read(sentences, answers, request) {
+  const [texts, given] = [lines(sentences), lines(answers).map((line) => line.trim())];
+  if (generates(request))
+    return { texts, targets: undefined, target_texts: given.length ? given : undefined };
+  if (readoutOf(request) !== "each_step") {
+    const missing = texts.slice(given.length).map(() => null);
+    return { texts, targets: given.length ? [...given, ...missing] : undefined };
+  }
+  const rows = texts.map((line) => line.trim().split(/\s+/).flatMap(labelled));
+  if (!rows.flat().some(([, label]) => label)) return { texts, targets: undefined };
+  return {
+    texts: rows.map((row) => row.map(([word]) => word)),
+    targets: rows.map((row) => row.map(([, label]) => label)),
+  };
+}
+
+/** @param {string} piece @returns {[word: string, label: string | null][]} */
+function labelled(piece) {
+  const [, word = piece, label = null, marks = ""] = piece.match(LABELLED) ?? [];
+  return [
+    [word.toLowerCase(), label],
+    ...[...marks].map((mark) => /** @type {[string, null]} */ ([mark, null])),
+  ];
+}
+
+/** The inverse of `read`. @param {Json} request @returns {[string, string]} */
+function written(request) {
+  /** @param {Json} sentence @param {Json} labels */
+  const line = (sentence, labels) => {
+    if (!Array.isArray(sentence) && !Array.isArray(labels)) return String(sentence);
+    const words = Array.isArray(sentence) ? sentence : String(sentence).split(" ");
+    return words
+      .map((word, at) =>
+        Array.isArray(labels) && typeof labels[at] === "string" ? `${word}:${labels[at]}` : word,
+      )
+      .join(" ");
+  };
+  /** @type {Json[][]} */
+  const [texts, answers] = [
+    request.texts ?? [],
+    request.target_texts ??
+      request.targets?.filter((/** @type {Json} */ target) => typeof target === "string") ??
+      [],
+  ];
+  return [
+    texts.map((sentence, row) => line(sentence, request.targets?.[row])).join("\n"),
+    answers.map((answer) => line(answer, null)).join("\n"),
+  ];
+}

@@ -1,0 +1,55 @@
+// A small batch of input vectors, as boxes that can be typed in.
+
+import { fill, find, html } from "lens/dom.js";
+import { store } from "lens/store.js";
+
+const MOST_NUMBERS = 200;
+
+export function mountVectors() {
+  const field = find("#vectors");
+  const table = find(".vectors", field);
+
+  store.on(["run"], () => {
+    const { run } = store;
+    /** @type {number[][][]} */
+    const inputs = run?.request.inputs ?? [];
+    field.hidden = inputs.length === 0 || inputs.flat(2).length > MOST_NUMBERS;
+    if (!run || field.hidden || table.contains(document.activeElement)) return;
+
+    /** @param {number[]} vector @param {number} row @param {number} step */
+    const boxes = (vector, row, step) => {
+      const isAligned = inputs[row].length === run.steps("encoder");
+      const word = isAligned ? run.word("encoder", row, step) : `step ${step}`;
+      const numbers = vector.map((value, feature) =>
+        html("input", {
+          type: "number",
+          step: "any",
+          value,
+          "aria-label": `Sentence ${row + 1}, ${word}, feature ${feature}`,
+          oninput: (/** @type {{target: HTMLInputElement}} */ { target }) => {
+            if (!Number.isFinite(target.valueAsNumber)) return;
+            const edited = structuredClone(store.request.inputs);
+            edited[row][step][feature] = target.valueAsNumber;
+            store.change({ inputs: edited });
+          },
+        }),
+      );
+      return html(
+        "div",
+        { class: isAligned && !run.isReal("encoder", row, step) && "padded" },
+        html("bdi", {}, word),
+        numbers,
+      );
+    };
+    fill(
+      table,
+      inputs.map((steps, row) =>
+        html(
+          "div",
+          {},
+          steps.map((vector, step) => boxes(vector, row, step)),
+        ),
+      ),
+    );
+  });
+}

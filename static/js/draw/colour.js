@@ -1,0 +1,117 @@
+// The two colour scales: blue to orange through zero for signed numbers, and green for shares of 1.
+
+import { html, svg } from "lens/dom.js";
+import { brief } from "lens/format.js";
+
+/** @import { Run } from "lens/model/run.js" */
+/** @typedef {{signed: boolean, limit: number}} Scale */
+/** @typedef {[number, number, number]} Rgb */
+
+/** Evenly spaced stops. Blue against orange stays distinct for every common colour blindness. */
+const STOPS = {
+  light: {
+    signed: ["#1a5fb4", "#8ab8ea", "#fffdf8", "#fbb871", "#c9500a"],
+    share: ["#fbfff9", "#86d0a4", "#0a6b47"],
+  },
+  dark: {
+    signed: ["#6cb6ff", "#2560a6", "#111a2c", "#a3541a", "#ffb057"],
+    share: ["#0e1f22", "#1c7553", "#72e6ab"],
+  },
+};
+const NOT_FINITE = /** @type {Rgb} */ ([214, 31, 105]);
+const LEVELS = 200;
+
+/** @type {Map<string[], Rgb[]>} */
+const tables = new Map();
+
+/** @param {boolean} signed */
+export function stops(signed) {
+  return STOPS[document.documentElement.dataset.theme === "dark" ? "dark" : "light"][
+    signed ? "signed" : "share"
+  ];
+}
+
+/** @param {Scale} scale @returns {(value: number) => Rgb} */
+export function painter({ signed, limit }) {
+  const hexes = stops(signed);
+  const table = tables.get(hexes) ?? interpolated(hexes);
+  tables.set(hexes, table);
+  return (value) => {
+    if (!Number.isFinite(value)) return NOT_FINITE;
+    const share = signed ? (value / limit + 1) / 2 : value / limit;
+    return table[Math.round(Math.max(0, Math.min(1, share)) * LEVELS)];
+  };
+}
+
+/** @param {string[]} hexes */
+function interpolated(hexes) {
+  const colours = hexes.map((hex) => [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16)));
+  return Array.from({ length: LEVELS + 1 }, (_, level) => {
+    const position = (level / LEVELS) * (colours.length - 1);
+    const below = Math.min(Math.floor(position), colours.length - 2);
+    const mixed = colours[below].map((channel, at) =>
+      Math.round(channel + (colours[below + 1][at] - channel) * (position - below)),
+    );
+    return /** @type {Rgb} */ (mixed);
+  });
+}
+
+/** @param {number[]} rgb */
+export function css(rgb) {
+  return `rgb(${rgb.join(" ")})`;
+}
+
+/** @param {Rgb} background @returns {string} a text colour that can be read on it */
+export function inkOn([red, green, blue]) {
+  return 0.299 * red + 0.587 * green + 0.114 * blue > 135 ? "#0b1020" : "#fff";
+}
+
+/**
+ * Gates and probabilities run from 0 to 1, and what tanh makes from −1 to 1. Anything else is
+ * scaled to its own largest entry.
+ * @param {Run} run @param {Kind} kind @param {string} name
+ * @param {number} [row] scale to this sentence alone
+ * @returns {Scale}
+ */
+export function scaleOf(run, kind, name, row) {
+  const largest = run.shown(kind, name).largest(row);
+  if (kind !== "values" || run.before) return { signed: true, limit: largest || 1 };
+  const isShare = /\.[ifozr]$/.test(name) || (name === "y" && run.drawing.output !== "linear");
+  return { signed: !isShare, limit: Math.max(1, largest) };
+}
+
+/** @param {Scale} scale @returns {[string, string]} */
+function ends({ signed, limit }) {
+  const top = limit === 1 ? "1" : brief(limit);
+  return signed ? [`−${top}`, `+${top}`] : ["0", top];
+}
+
+/** @param {Scale} scale @param {[string, string]} [labels] */
+export function legend(scale, labels = ends(scale)) {
+  const ramp = html("i", { style: `background: linear-gradient(to right, ${stops(scale.signed).join()})` });
+  return html("span", { class: "legend" }, labels[0], ramp, labels[1]);
+}
+
+/** @param {Scale} scale @param {number} x @param {number} y @param {number} width */
+export function svgLegend(scale, x, y, width) {
+  const paint = painter(scale);
+  const swatches = Array.from({ length: 15 }, (_, at) => {
+    const value = scale.limit * (scale.signed ? at / 7 - 1 : at / 14);
+    return svg("rect", {
+      x: x + (at * width) / 15,
+      y,
+      width: width / 15 + 0.5,
+      height: 6,
+      fill: css(paint(value)),
+    });
+  });
+  const [low, high] = ends(scale);
+  return svg(
+    "g",
+    {},
+    swatches,
+    svg("rect", { x, y, width, height: 6, class: "frame" }),
+    svg("text", { x, y: y + 17, class: "tiny" }, low),
+    svg("text", { x: x + width, y: y + 17, class: "tiny end" }, high),
+  );
+}

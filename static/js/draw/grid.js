@@ -1,0 +1,193 @@
+// Draws a vector or a matrix of a run, a cell for each number, and says where each number went.
+
+import { svg } from "lens/dom.js";
+import { css, inkOn, painter, scaleOf } from "lens/draw/colour.js";
+import { brief } from "lens/format.js";
+import { overlap } from "lens/model/address.js";
+import { remembered } from "lens/model/run.js";
+
+/** @import { Run } from "lens/model/run.js" */
+/** @import { Scale } from "lens/draw/colour.js" */
+/** @typedef {{axis: number, span: Span}} Sweep the part of a tensor's axis that one side of a grid shows */
+
+// Above this many cells, a grid is one bitmap and not a rectangle each.
+const MOST_RECTANGLES = 160;
+
+/** @implements {Region} */
+export class Grid {
+  /**
+   * @param {Kind} kind
+   * @param {string} name
+   * @param {number[]} index the position on the axes that neither side sweeps
+   * @param {Rect} bounds
+   * @param {{down?: Sweep, across?: Sweep}} sweeps none for a single number
+   */
+  constructor(kind, name, index, bounds, { down, across } = {}) {
+    this.kind = kind;
+    this.name = name;
+    this.index = index;
+    this.bounds = bounds;
+    this.down = down;
+    this.across = across;
+    this.rows = down ? down.span[1] - down.span[0] : 1;
+    this.columns = across ? across.span[1] - across.span[0] : 1;
+    this.cellWidth = bounds.width / this.columns;
+    this.cellHeight = bounds.height / this.rows;
+  }
+
+  /** @param {number} row @param {number} column */
+  indexAt(row, column) {
+    const index = [...this.index];
+    if (this.down) index[this.down.axis] = this.down.span[0] + row;
+    if (this.across) index[this.across.axis] = this.across.span[0] + column;
+    return index;
+  }
+
+  /** @param {number} x @param {number} y */
+  locate(x, y) {
+    const row = Math.floor((y - this.bounds.y) / this.cellHeight);
+    const column = Math.floor((x - this.bounds.x) / this.cellWidth);
+    return row >= 0 && row < this.rows && column >= 0 && column < this.columns
+      ? this.indexAt(row, column)
+      : null;
+  }
+
+  /** @param {Span[]} spans */
+  cover(spans) {
+    const rect = { ...this.bounds };
+    for (const [axis, span] of spans.entries()) {
+      const sweep = [this.down, this.across].find((each) => each?.axis === axis);
+      const shared = overlap(span, sweep?.span ?? [this.index[axis], this.index[axis] + 1]);
+      if (!shared) return [];
+      if (!sweep) continue;
+      const [start, length] = [shared[0] - sweep.span[0], shared[1] - shared[0]];
+      if (sweep === this.down)
+        Object.assign(rect, { y: rect.y + start * this.cellHeight, height: length * this.cellHeight });
+      else Object.assign(rect, { x: rect.x + start * this.cellWidth, width: length * this.cellWidth });
+    }
+    return [rect];
+  }
+
+  /**
+   * @param {Run} run
+   * @param {{scale?: Scale, isPadding?: boolean}} options
+   */
+  draw(run, { scale, isPadding = false } = {}) {
+    const tensor = run.shown(this.kind, this.name);
+    const isOfRow = run.about(this.name).axes[0] === "batch";
+    scale ??= scaleOf(run, this.kind, this.name, isOfRow ? this.index[0] : undefined);
+    const group = svg("g", {
+      class: isPadding ? "grid padding" : "grid",
+      "data-kind": this.kind,
+      "data-name": this.name,
+    });
+
+    if (
+      (this.rows * this.columns <= MOST_RECTANGLES && Math.min(this.cellWidth, this.cellHeight) >= 4) ||
+      this.#fitsText
+    ) {
+      const paint = painter(scale);
+      for (let row = 0; row < this.rows; row++) {
+        for (let column = 0; column < this.columns; column++) {
+          const index = this.indexAt(row, column);
+          const value = tensor.at(index);
+          if (value === undefined) continue;
+          const [x, y] = [this.bounds.x + column * this.cellWidth, this.bounds.y + row * this.cellHeight];
+          const colour = paint(value);
+          group.append(
+            svg("rect", { x, y, width: this.cellWidth, height: this.cellHeight, fill: css(colour) }),
+          );
+          if (!this.#fitsText) continue;
+          const at = { x: x + this.cellWidth / 2, y: y + this.cellHeight / 2, "data-index": index.join() };
+          group.append(svg("text", { ...at, class: "number", fill: inkOn(colour) }, brief(value)));
+        }
+      }
+    } else if (isPadding) {
+      group.append(svg("rect", { ...this.bounds }));
+    } else {
+      const key = JSON.stringify([
+        this.index,
+        this.down,
+        this.across,
+        scale,
+        document.documentElement.dataset.theme,
+      ]);
+      const memory = bitmaps.get(tensor) ?? new Map();
+      bitmaps.set(tensor, memory.size > 2000 ? new Map() : memory);
+      const href = remembered(memory, key, () =>
+        bitmap(this.rows, this.columns, scale, (row, column) => tensor.at(this.indexAt(row, column))),
+      );
+      group.append(svg("image", { ...this.bounds, href, preserveAspectRatio: "none" }));
+    }
+    group.append(svg("rect", { ...this.bounds, class: "frame" }));
+    return group;
+  }
+
+  get #fitsText() {
+    return this.cellWidth >= 31 && this.cellHeight >= 12;
+  }
+}
+
+/** @type {WeakMap<object, Map<string, string>>} */
+const bitmaps = new WeakMap();
+const canvas = document.createElement("canvas");
+const MOST_PIXELS = 256;
+
+/**
+ * @param {number} rows @param {number} columns @param {Scale} scale
+ * @param {(row: number, column: number) => number | undefined} valueAt
+ * @returns {string} a data URL. Past MOST_PIXELS a side, it takes evenly spaced entries, as the screen would.
+ */
+export function bitmap(rows, columns, scale, valueAt) {
+  const [width, height] = [Math.min(columns, MOST_PIXELS), Math.min(rows, MOST_PIXELS)];
+  const image = new ImageData(width, height);
+  const paint = painter(scale);
+  for (let y = 0, at = 0; y < height; y++) {
+    for (let x = 0; x < width; x++, at += 4) {
+      const value = valueAt(Math.floor((y * rows) / height), Math.floor((x * columns) / width));
+      if (value === undefined) continue;
+      [image.data[at], image.data[at + 1], image.data[at + 2]] = paint(value);
+      image.data[at + 3] = 255;
+    }
+  }
+  Object.assign(canvas, { width, height });
+  canvas.getContext("2d", { willReadFrequently: true })?.putImageData(image, 0, 0);
+  return canvas.toDataURL();
+}
+
+/**
+ * A vector standing upright.
+ * @param {Run} run @param {Kind} kind @param {string} name
+ * @param {number[]} position on every axis but the last
+ * @param {Rect} bounds
+ */
+export function vectorGrid(run, kind, name, position, bounds) {
+  return new Grid(kind, name, [...position, 0], bounds, {
+    down: { axis: position.length, span: [0, run.tensor(kind, name).width] },
+  });
+}
+
+/**
+ * A weight as the page writes it: a row for each output, or for each word of an embedding.
+ * @param {Run} run @param {Kind} kind @param {string} name @param {Rect} bounds
+ */
+export function weightGrid(run, kind, name, bounds) {
+  const sweeps = run
+    .tensor(kind, name)
+    .size.map((size, axis) => ({ axis, span: /** @type {Span} */ ([0, size]) }));
+  const [down, across] = run.about(name).axes[0] === "word" ? sweeps : sweeps.toReversed();
+  return new Grid(
+    kind,
+    name,
+    sweeps.map(() => 0),
+    bounds,
+    { down, across },
+  );
+}
+
+/** @param {Run} run @param {string} name @returns {[rows: number, columns: number]} as the page writes it */
+export function weightShape(run, name) {
+  const { shape } = run.tensor("weights", name);
+  const [rows, columns = 1] = run.about(name).axes[0] === "word" ? shape : shape.toReversed();
+  return [rows, columns];
+}

@@ -1,0 +1,200 @@
+// Heatmaps of units against time, stacked on the time axis. They share one Plotly figure, laid out in pixels.
+
+import { clamp, fill, html, range, svg } from "lens/dom.js";
+import { scaleOf, stops, svgLegend } from "lens/draw/colour.js";
+import { Grid, vectorGrid } from "lens/draw/grid.js";
+import { plot } from "lens/draw/plotly.js";
+import { Surface } from "lens/draw/surface.js";
+import { brief, fit } from "lens/format.js";
+import { store } from "lens/store.js";
+import { timeline } from "lens/timeline.js";
+
+/** @import { Run } from "lens/model/run.js" */
+/** @import { Scale } from "lens/draw/colour.js" */
+/** @typedef {{kind: Kind, name: string, lane: Lane, row: number, title: string, note: string, scale?: Scale}} Strip */
+/** @typedef {Strip & {top: number, height: number, units: number, scale: Scale}} Placed */
+
+const GAP = 12;
+const MOST_LABELS = 700;
+
+export class Heatmaps {
+  #figure = html("div", { class: "figure", "aria-hidden": "true" });
+  #veil = svg("g", { class: "veil" });
+  /** @type {Placed[]} */
+  #strips = [];
+
+  /** @param {HTMLElement} element */
+  constructor(element) {
+    element.append(this.#figure);
+    this.surface = new Surface(element);
+    store.on(["cursor"], () => store.run && this.#dimUnreached(store.run));
+  }
+
+  /** @param {Run} run @param {Strip[]} strips */
+  draw(run, strips) {
+    let height = 2;
+    this.#strips = strips.map((strip) => {
+      const units = run.tensor(strip.kind, strip.name).width;
+      const usual = clamp(units * 18, 60, strips.length > 2 ? 108 : 144);
+      const tall = store.view.tall ? clamp(units * 14, usual, 768) : usual;
+      const placed = {
+        ...strip,
+        top: height,
+        height: tall,
+        units,
+        scale: strip.scale ?? scaleOf(run, strip.kind, strip.name, strip.row),
+      };
+      height += tall + GAP;
+      return placed;
+    });
+
+    const { gutter, span, scroll, columnWidth, width } = timeline;
+    const cells = this.#strips.reduce((sum, strip) => sum + strip.units, 0) * (span / columnWidth);
+    const hidden = { visible: false, fixedrange: true };
+    plot(
+      this.#figure,
+      this.#strips.map((strip) => heatmap(run, strip, cells <= MOST_LABELS)),
+      {
+        width,
+        height,
+        margin: { l: gutter, r: width - gutter - span, t: 0, b: 0, autoexpand: false },
+        xaxis: { ...hidden, range: [scroll / columnWidth - 0.5, (scroll + span) / columnWidth - 0.5] },
+        yaxis: { ...hidden, range: [height, 0] },
+      },
+    );
+
+    this.surface.show({
+      width,
+      height,
+      description: `Heatmaps, units down and steps across, of ${strips.map((strip) => `${strip.title} (${strip.note})`).join(", ")}.`,
+      elements: this.#strips.flatMap(labels),
+      scrolling: {
+        gutter,
+        elements: [...this.#strips.flatMap((strip) => flags(run, strip)), this.#veil],
+        regions: this.#strips.flatMap((strip) => regions(run, strip)),
+      },
+    });
+    this.#dimUnreached(run);
+  }
+
+  /** @param {Run} run */
+  #dimUnreached(run) {
+    const { moments } = run;
+    const veils = this.#strips.flatMap((strip) =>
+      timeline.stretches(run, strip.lane.side, strip, (step) => {
+        const moment = moments.of(strip.lane, step);
+        return (
+          moments.progress(strip.kind === "values" ? moment : moments.mirror(moment), store.view.cursor) ===
+          "ahead"
+        );
+      }),
+    );
+    fill(
+      this.#veil,
+      veils.map((rect) => svg("rect", { ...rect })),
+    );
+  }
+}
+
+/** @param {Run} run @param {Placed} strip @param {boolean} hasRoomForText */
+function heatmap(run, strip, hasRoomForText) {
+  const { kind, name, lane, row, scale, units } = strip;
+  const [start, stop] = timeline.visibleSteps(run, lane.side);
+  const first = run.has(kind, `${name}0`) ? timeline.startStep(run, lane) : Number.NaN;
+  const steps = range(first === start - 1 ? first : start, first === stop ? stop + 1 : stop);
+  const tensor = run.shown(kind, name);
+  const values = range(0, units).map((unit) =>
+    steps.map((step) =>
+      step === first ? run.shown(kind, `${name}0`).at([row, unit]) : tensor.at([row, step, unit]),
+    ),
+  );
+  const cellHeight = strip.height / units;
+  const hasText = hasRoomForText && cellHeight >= 12 && timeline.columnWidth >= 36;
+  return {
+    type: "heatmap",
+    name: `${kind}.${name}`,
+    z: values,
+    x0: timeline.column(lane.side, steps[0] ?? 0),
+    dx: 1,
+    y0: strip.top + cellHeight / 2,
+    dy: cellHeight,
+    zmin: scale.signed ? -scale.limit : 0,
+    zmax: scale.limit,
+    colorscale: stops(scale.signed).map((colour, at, all) => [at / (all.length - 1), colour]),
+    showscale: false,
+    xgap: hasText ? 2 : 0,
+    ygap: hasText ? 1 : 0,
+    ...(hasText && {
+      text: values.map((line) => line.map(brief)),
+      texttemplate: "%{text}",
+      textfont: { size: 11 },
+    }),
+  };
+}
+
+/** @param {Run} run @param {Placed} strip @returns {Region[]} */
+function regions(run, { kind, name, lane, row, top, height, units }) {
+  /** @param {number} start @param {number} stop */
+  const bounds = (start, stop) => ({
+    x: timeline.left(timeline.column(lane.side, start)),
+    y: top,
+    width: (stop - start) * timeline.columnWidth,
+    height,
+  });
+  const span = timeline.visibleSteps(run, lane.side);
+  const first = timeline.startStep(run, lane);
+  return [
+    new Grid(kind, name, [row, 0, 0], bounds(...span), {
+      down: { axis: 2, span: [0, units] },
+      across: { axis: 1, span },
+    }),
+    ...(run.has(kind, `${name}0`)
+      ? [vectorGrid(run, kind, `${name}0`, [row], bounds(first, first + 1))]
+      : []),
+  ];
+}
+
+/** Hatching over padded steps, and a warning over those that overflowed. @param {Run} run @param {Placed} strip */
+function flags(run, strip) {
+  const { kind, name, lane, row } = strip;
+  const tensor = run.tensor(kind, name);
+  const padded = timeline.stretches(run, strip.lane.side, strip, (step) => !run.isReal(lane.side, row, step));
+  const broken = timeline.stretches(run, strip.lane.side, strip, (step) =>
+    range(0, Math.min(strip.units, 16)).some((unit) => !Number.isFinite(tensor.at([row, step, unit]))),
+  );
+  return [
+    ...padded.map((rect) => svg("rect", { ...rect, class: "padded-steps" })),
+    ...broken.flatMap((rect) => [
+      svg("rect", { ...rect, class: "overflowed" }),
+      svg(
+        "text",
+        { x: rect.x + rect.width / 2, y: rect.y + rect.height / 2, class: "middle strong" },
+        fit("overflow", rect.width),
+      ),
+    ]),
+  ];
+}
+
+/** @param {Placed} strip */
+function labels({ title, note, top, height, units, scale }) {
+  const { gutter } = timeline;
+  const [x, room] = gutter > 100 ? [14, gutter - 60] : [6, gutter - 26];
+  const cellHeight = height / units;
+  const numbered = cellHeight >= 11 ? range(0, units) : [0, units - 1];
+  return [
+    svg("text", { x, y: top + 13, class: "strong" }, fit(title, room + 8, 13)),
+    svg("text", { x, y: top + 27, class: "tiny" }, fit(note, room + 8, 10)),
+    svgLegend(scale, x, top + 35, Math.min(84, room + 6)),
+    ...numbered.map((unit) =>
+      svg(
+        "text",
+        {
+          x: gutter - 4,
+          y: clamp(top + (unit + 0.5) * cellHeight, top + 5, top + height - 5) + 3,
+          class: "tiny end axis-unit",
+        },
+        unit,
+      ),
+    ),
+  ];
+}

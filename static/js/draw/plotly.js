@@ -1,0 +1,31 @@
+// Loads Plotly when it is first needed: it is large, and the first picture should not wait for it.
+
+import { html } from "lens/dom.js";
+
+/** @type {Promise<unknown> | undefined} */
+let loading;
+/** @type {WeakMap<HTMLElement, object[]>} */
+const newest = new WeakMap();
+
+/**
+ * Draws a figure with no toolbar and no handlers of its own. Plotly reads labels as markup, so give it
+ * only numbers and the page's own words.
+ * @param {HTMLElement} element @param {object[]} data @param {object} layout
+ */
+export async function plot(element, data, layout) {
+  newest.set(element, data);
+  if (!("Plotly" in window)) {
+    loading ??= new Promise((onload) => {
+      // After a frame, so that the rest of the page is painted before the script is parsed.
+      requestAnimationFrame(() =>
+        document.head.append(html("script", { src: "vendor/plotly/plotly.min.js", onload })),
+      );
+    });
+    await loading;
+    if (newest.get(element) !== data) return;
+  }
+  const style = getComputedStyle(document.body);
+  const font = { family: style.fontFamily, size: 10, color: style.color };
+  const common = { paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", showlegend: false, font };
+  await Plotly.react(element, data, { ...common, ...layout }, { staticPlot: true, showSendToCloud: false });
+}

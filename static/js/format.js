@@ -1,0 +1,80 @@
+// Numbers and words as short text.
+
+/**
+ * About five characters, for a cell in a picture.
+ * @param {number | null | undefined} value
+ */
+export function brief(value) {
+  if (value == null || !Number.isFinite(value)) return special(value);
+  const size = Math.abs(value);
+  if (size === 0) return "0";
+  if (size < 0.005 || size >= 99_999.5) return minus(value.toExponential(0).replace("+", ""));
+  return minus(value.toFixed(size < 9.995 ? 2 : size < 99.95 ? 1 : 0));
+}
+
+/**
+ * @param {number | null | undefined} value
+ * @param {number} digits significant ones
+ */
+export function precise(value, digits = 4) {
+  if (value == null || !Number.isFinite(value)) return special(value);
+  const rounded = Number(value.toPrecision(digits));
+  const isExtreme = rounded !== 0 && (Math.abs(rounded) < 1e-3 || Math.abs(rounded) >= 1e6);
+  return minus(isExtreme ? rounded.toExponential().replace("+", "") : String(rounded));
+}
+
+/** @param {number | null | undefined} value */
+function special(value) {
+  if (value === undefined) return "";
+  return value === Infinity ? "∞" : value === -Infinity ? "−∞" : "NaN";
+}
+
+/** @param {string} text */
+function minus(text) {
+  return text.replace(/^-/, "−");
+}
+
+/** @param {number | null} share */
+export function percent(share) {
+  if (share == null || !Number.isFinite(share)) return "NaN";
+  return `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
+}
+
+/** @param {number} number @param {string} [noun] */
+export function count(number, noun) {
+  const digits = number.toLocaleString("en");
+  return noun ? `${digits} ${noun}${number === 1 ? "" : "s"}` : digits;
+}
+
+/** @param {number} number */
+export function subscript(number) {
+  return String(number).replace(/\d/g, (digit) => "₀₁₂₃₄₅₆₇₈₉"[Number(digit)]);
+}
+
+/**
+ * A token that would be invisible gets a stand-in.
+ * @param {string} token
+ */
+export function visible(token) {
+  return token.trim() ? token : token.includes("\n") ? "↵" : "␣";
+}
+
+const graphemes = new Intl.Segmenter();
+
+/**
+ * Shortens `text` to about `width` pixels. It estimates, since measuring would force a layout.
+ * @param {string} text
+ * @param {number} width
+ * @param {number} fontSize
+ */
+export function fit(text, width, fontSize = 12) {
+  if (text.length * fontSize <= width) return text;
+  const kept = [];
+  let used = 0;
+  for (const { segment } of graphemes.segment(text)) {
+    used += fontSize * (segment.charCodeAt(0) >= 0x2e80 ? 1.1 : /[mwMW<>]/.test(segment) ? 0.8 : 0.55);
+    if (used > width) return `${kept.slice(0, Math.max(1, kept.length - 1)).join("")}…`;
+    kept.push(segment);
+  }
+  return text;
+}

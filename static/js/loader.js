@@ -1,0 +1,44 @@
+// Fetches a run whenever the request changes. The old picture stays until the new one is ready.
+
+import { ApiError, messageOf, newestOnly, post } from "lens/api.js";
+import { Run } from "lens/model/run.js";
+import { changed, store } from "lens/store.js";
+
+const RETRY_DELAY = 2000;
+
+export function startLoading() {
+  let retry = 0;
+  const load = newestOnly(async (isStale) => {
+    clearTimeout(retry);
+    document.body.dataset.status = "loading";
+    try {
+      const { request, view } = store;
+      const isCompared = view.difference && request.edits?.length > 0;
+      const [run, before] = await Promise.all([
+        fetchRun(request, view.row),
+        isCompared ? fetchRun(changed(request, { edits: undefined }), view.row) : null,
+      ]);
+      if (isStale()) return;
+      run.compareWith(before);
+      Object.assign(store, { run, error: "", hover: null });
+      store.announce("run", "error", "hover");
+    } catch (error) {
+      if (isStale()) return;
+      store.error = messageOf(error);
+      store.announce("error");
+      if (error instanceof ApiError && [0, 429].includes(error.status)) retry = setTimeout(load, RETRY_DELAY);
+    }
+    document.body.dataset.status = store.error ? "error" : "ready";
+  });
+
+  store.on(["request", "difference"], load);
+  store.on(["row"], () => {
+    // A large batch arrives a few rows at a time.
+    if (store.run && store.row !== Math.min(store.view.row, store.run.rows - 1)) load();
+  });
+}
+
+/** @param {Json} request @param {number} row */
+async function fetchRun(request, row) {
+  return new Run(request, await post("trace", { ...request, drawing: { row: Math.max(0, row) } }));
+}

@@ -1,0 +1,176 @@
+// One reply from the server, with the look-ups that every view needs. It computes no RNN mathematics.
+
+import { subscript, visible } from "lens/format.js";
+import { Moments } from "lens/model/moments.js";
+import { Tensor } from "lens/model/tensor.js";
+
+export class Run {
+  /** @type {Map<string, Tensor>} */
+  #tensors = new Map();
+  /** @type {Map<string, Tensor>} */
+  #changes = new Map();
+  /** @type {Run | null} the same run without its edits, while the difference is shown */
+  before = null;
+
+  /** @param {Json} request @param {Reply} reply */
+  constructor(request, reply) {
+    this.request = request;
+    this.reply = reply;
+    this.drawing = reply.drawing;
+    this.lanes = reply.drawing.lanes;
+    this.rows = reply.mask.length;
+    /** @type {Side} the batch that the outputs stand over */
+    this.outputSide = reply.decoder_mask ? "decoder" : "encoder";
+    this.outputsEachStep = this.about("y").axes.includes("time");
+    this.isScored = reply.targets !== null;
+    this.moments = new Moments(this);
+  }
+
+  /** @param {Run | null} before */
+  compareWith(before) {
+    this.before = before;
+  }
+
+  /** @param {Kind} kind @param {string} name */
+  has(kind, name) {
+    return Object.hasOwn(this.drawing.tensors, kind) && Object.hasOwn(this.drawing.tensors[kind], name);
+  }
+
+  /** @param {Address} address */
+  contains({ kind, name, index }) {
+    const shape = this.has(kind, name) && this.tensor(kind, name).shape;
+    return !!shape && shape.length === index.length && index.every((at, axis) => at >= 0 && at < shape[axis]);
+  }
+
+  /** @param {Kind} kind @param {string} name */
+  tensor(kind, name) {
+    return remembered(this.#tensors, `${kind}/${name}`, () => new Tensor(this.drawing.tensors[kind][name]));
+  }
+
+  /**
+   * What the pictures draw: the tensor itself, or how the edits have changed it.
+   * @param {Kind} kind @param {string} name
+   */
+  shown(kind, name) {
+    const { before } = this;
+    if (!before || kind === "given") return this.tensor(kind, name);
+    return remembered(this.#changes, `${kind}/${name}`, () =>
+      this.tensor(kind, name).minus(before.tensor(kind, name)),
+    );
+  }
+
+  /** @param {Address} address */
+  value({ kind, name, index }) {
+    return this.tensor(kind, name).at(index);
+  }
+
+  /** @param {string} name */
+  about(name) {
+    return this.drawing.about[name];
+  }
+
+  /** @param {string} name of a lane, or of one of its tensors */
+  laneOf(name) {
+    return this.lanes.find((lane) => lane.name === name.split(".")[0]);
+  }
+
+  /** @param {string} name @returns {Lane} that lane, or else the one nearest to the output */
+  laneOrTop(name) {
+    return this.laneOf(name) ?? this.lanes.findLast((lane) => !lane.backward) ?? this.lanes[0];
+  }
+
+  /** @param {Side} side */
+  steps(side) {
+    return this.#mask(side)[0].length;
+  }
+
+  /** @param {Side} side @param {number} row @param {number} step */
+  isReal(side, row, step) {
+    return this.#mask(side)[row][step];
+  }
+
+  /** @param {Side} side */
+  #mask(side) {
+    return (side === "decoder" && this.reply.decoder_mask) || this.reply.mask;
+  }
+
+  /** @param {Side} side @param {number} row @param {number} step */
+  word(side, row, step) {
+    if (!this.isReal(side, row, step)) return "pad";
+    const tokens = side === "decoder" ? this.reply.decoder_tokens : this.reply.tokens;
+    return tokens ? visible(tokens[row][step]) : `step ${step}`;
+  }
+
+  /** @param {number} row */
+  sentence(row) {
+    const words = this.reply.tokens?.[row].filter((_, step) => this.reply.mask[row][step]);
+    return (
+      words?.slice(0, 40).join(this.request.batch?.tokenizer === "characters" ? "" : " ") ?? `row ${row}`
+    );
+  }
+
+  /** @param {number} output */
+  outputName(output) {
+    return visible(this.drawing.output_names[output] ?? `#${output}`);
+  }
+
+  /** @param {number} row @param {number} step @returns {number[]} where the output for that step is */
+  outputAt(row, step) {
+    return this.outputsEachStep ? [row, step] : [row];
+  }
+
+  /** @param {number[]} position */
+  isCounted(position) {
+    return Boolean(pick(this.drawing.tables.counted, position));
+  }
+
+  /**
+   * Such as "H₃" or "∂L/∂H₃".
+   * @param {Kind} kind @param {string} name @param {number} [step]
+   */
+  symbol(kind, name, step) {
+    const about = this.about(name);
+    const hasStep = step !== undefined && about.axes.includes("time");
+    const symbol = about.symbol.replace(/0$/, "₀") + (hasStep ? subscript(step + about.first_step) : "");
+    return kind.endsWith("gradients") ? `∂L/∂${symbol}` : symbol;
+  }
+
+  /**
+   * Such as "H₃[2]". The page's vectors are columns, so its matrices are the transposes of the API's.
+   * @param {Address} address
+   */
+  label({ kind, name, index }) {
+    const { axes } = this.about(name);
+    const entry = index.filter((_, axis) => axes[axis] !== "batch" && axes[axis] !== "time");
+    if (axes[0] !== "word") entry.reverse();
+    return this.symbol(kind, name, index[1]) + (entry.length ? `[${entry.join(",")}]` : "");
+  }
+
+  /**
+   * Where a number is, in words.
+   * @param {Address} address
+   */
+  place({ name, index }) {
+    const { axes, side, title } = this.about(name);
+    const parts = [title, this.laneOf(name)?.title];
+    if (axes.includes("time")) parts.push(`at “${this.word(side, index[0], index[1])}”`);
+    if (axes.at(-1) === "output") parts.push(`for ${this.outputName(index[index.length - 1])}`);
+    if (axes[0] === "batch" && this.rows > 1) parts.push(`sentence ${index[0] + 1}`);
+    return parts.filter(Boolean).join(", ");
+  }
+}
+
+/** @param {Json} nested @param {number[]} index @returns {Json} */
+export function pick(nested, index) {
+  return index.reduce((inner, at) => inner?.[at], nested);
+}
+
+/**
+ * @template T
+ * @param {Map<string, T>} memory @param {string} key @param {() => T} make
+ */
+export function remembered(memory, key, make) {
+  const found = memory.get(key) ?? make();
+  memory.set(key, found);
+  return found;
+}

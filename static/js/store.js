@@ -1,0 +1,130 @@
+// The page's one state. `request` decides the numbers, and `view` how they are looked at.
+
+/** @import { Run } from "lens/model/run.js" */
+/** @typedef {keyof View | "request" | "run" | "error" | "hover" | "marks" | "shading" | "axis" | "theme" | "playing"} Topic */
+
+/** @type {Readonly<View>} */
+export const DEFAULT_VIEW = {
+  example: "",
+  row: 0,
+  cursor: -1,
+  folded: false,
+  lane: "",
+  wholeBatch: false,
+  batchTensor: "h",
+  tall: false,
+  zoom: 1,
+  selected: "",
+  cell: "",
+  difference: false,
+  tool: "",
+  options: {},
+};
+
+class Store {
+  /** @type {Json} a trace request, exactly as the API takes it */
+  request = {};
+  /** @type {View} */
+  view = DEFAULT_VIEW;
+  /** @type {Run | null} the last one that succeeded */
+  run = null;
+  error = "";
+  playing = false;
+  /** @type {Address | null} */
+  hover = null;
+  /** @type {Outline[]} */
+  outlines = [];
+  /** @type {Shading | null} */
+  shading = null;
+  /** @type {Set<{topics: Topic[], listener: () => void}>} */
+  #subscribers = new Set();
+
+  /**
+   * @param {Topic[]} topics
+   * @param {() => void} listener
+   * @param {AbortSignal} [signal] ends the subscription
+   */
+  on(topics, listener, signal) {
+    const subscriber = { topics, listener };
+    this.#subscribers.add(subscriber);
+    signal?.addEventListener("abort", () => this.#subscribers.delete(subscriber));
+  }
+
+  /** @param {...Topic} changed */
+  announce(...changed) {
+    for (const subscriber of [...this.#subscribers]) {
+      const isConcerned = subscriber.topics.some((topic) => changed.includes(topic));
+      if (isConcerned && this.#subscribers.has(subscriber)) subscriber.listener();
+    }
+  }
+
+  /** @param {Json} request @param {Partial<View>} [view] */
+  load(request, view = {}) {
+    const isNew = JSON.stringify(request) !== JSON.stringify(this.request);
+    this.request = request;
+    this.look({ ...DEFAULT_VIEW, ...view });
+    if (isNew) this.announce("request");
+  }
+
+  /** @param {Record<string, Json>} changes by path, such as "model.units"; undefined removes a setting */
+  change(changes) {
+    this.load(changed(this.request, changes), this.view);
+  }
+
+  /** @param {Partial<View>} changes */
+  look(changes) {
+    const keys = /** @type {(keyof View)[]} */ (Object.keys(changes));
+    const different = keys.filter((key) => changes[key] !== this.view[key]);
+    this.view = { ...this.view, ...changes };
+    this.announce(...different);
+  }
+
+  /** @param {Address | null} address */
+  point(address) {
+    if (JSON.stringify(address) === JSON.stringify(this.hover)) return;
+    this.hover = address;
+    this.announce("hover");
+  }
+
+  /** @param {Outline[]} outlines */
+  outline(outlines) {
+    this.outlines = outlines;
+    this.announce("marks");
+  }
+
+  /** @param {Shading | null} shading */
+  shade(shading) {
+    this.shading = shading;
+    this.announce("shading");
+  }
+
+  /** The selected sentence, within the rows that have arrived. */
+  get row() {
+    const [first, stop] = this.run?.drawing.rows ?? [0, 1];
+    return Math.max(first, Math.min(this.view.row, stop - 1));
+  }
+}
+
+export const store = new Store();
+
+/** @param {Json} request @param {string} path */
+export function setting(request, path) {
+  return path.split(".").reduce((section, name) => section?.[name], request);
+}
+
+/**
+ * A copy of `request` with `changes` made.
+ * @param {Json} request
+ * @param {Record<string, Json>} changes
+ * @returns {Json}
+ */
+export function changed(request, changes) {
+  const copy = { ...request };
+  for (const [path, value] of Object.entries(changes)) {
+    const [name, inner] = path.split(".");
+    const content = inner ? changed(copy[name], { [inner]: value }) : value;
+    if (content === undefined || (inner && Object.keys(content).length === 0)) delete copy[name];
+    else copy[name] = content;
+  }
+  return copy;
+}

@@ -1,0 +1,28 @@
+// Light or dark. A classic script in the head, so that the page never flashes in the wrong one.
+{
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  let chosen = "";
+  try {
+    chosen = localStorage.getItem("theme") ?? "";
+  } catch {
+    // Storage is blocked: the choice then lasts for this visit.
+  }
+
+  const apply = () => {
+    root.dataset.theme = chosen || (system.matches ? "dark" : "light");
+    dispatchEvent(new Event("themechange"));
+  };
+  system.addEventListener("change", apply);
+  addEventListener("click", (event) => {
+    if (!(event.target instanceof Element && event.target.closest("#theme"))) return;
+    chosen = root.dataset.theme === "dark" ? "light" : "dark";
+    apply();
+    try {
+      localStorage.setItem("theme", chosen);
+    } catch {
+      // As above.
+    }
+  });
+  apply();
+}

@@ -1,0 +1,194 @@
+// The shapes of the data that the modules share. Nothing here is served or run.
+
+type Kind = "values" | "gradients" | "weights" | "weight_gradients" | "given";
+type Side = "encoder" | "decoder";
+type AxisName = "batch" | "time" | "feature" | "unit" | "output" | "word";
+type Span = [start: number, stop: number];
+// biome-ignore lint/suspicious/noExplicitAny: requests and replies are JSON that the server validates
+type Json = any;
+
+/** One number of a run. The same address serves hover, the inspector, edits and links. */
+interface Address {
+  kind: Kind;
+  name: string;
+  index: number[];
+}
+
+/** A rectangular part of a tensor. */
+interface Box {
+  kind: Kind;
+  name: string;
+  spans: Span[];
+}
+
+interface About {
+  axes: AxisName[];
+  side: Side;
+  symbol: string;
+  title: string;
+  meaning: string;
+  first_step: number;
+}
+
+interface Operand {
+  name: string;
+  block: number | null;
+  previous: boolean;
+  through: string;
+}
+
+interface Equation {
+  out: Operand;
+  terms: Operand[][];
+  activation: string;
+  weight?: string;
+  bias?: string | null;
+}
+
+/** One direction of one recurrent layer. */
+interface Lane {
+  name: string;
+  title: string;
+  layer: string;
+  side: Side;
+  backward: boolean;
+  cell: "rnn" | "lstm" | "gru";
+  units: number;
+  activation: string;
+  masked: boolean;
+  gates: string[];
+  states: string[];
+  source: string;
+  output: string;
+  starts_from: string[];
+  equations: Equation[];
+}
+
+type Place = [variable: string | null, offset: number, table: string | null];
+type Read = [kind: Kind, name: string, index: Place[]];
+
+/** `out` is made from `reads`, in index notation, wherever the guards in `when` hold. */
+interface Term {
+  out: Read;
+  reads: Read[];
+  ranges: Record<string, Span>;
+  when: [table: string, at: Place[], wanted: boolean][];
+}
+
+interface Packed {
+  shape: number[];
+  offset: number[];
+  size: number[];
+  dtype: string;
+  data: string;
+}
+
+interface Drawing {
+  rows: Span;
+  readout: "each_step" | "final" | "last_step" | "feedback" | "decoder";
+  output: "softmax" | "sigmoid" | "linear";
+  free: boolean;
+  chosen: Json;
+  /** In a free run, how many steps of each row were given. */
+  prompt_lengths: number[] | null;
+  stateful: boolean;
+  cuts: number[];
+  holds: { name: string; box: Span[] }[];
+  head_source: string;
+  lanes: Lane[];
+  cut_off: { count: number; at_end: boolean; tokens: string[]; ids: number[] }[];
+  guesses: { ids: Json; values: Json };
+  output_names: Record<number, string>;
+  gradient_norms: Record<string, (number | null)[][]>;
+  about: Record<string, About>;
+  tensors: Record<Kind, Record<string, Packed>>;
+  tables: Record<string, Json>;
+  terms: Term[];
+}
+
+interface Reply {
+  tokens: string[][] | null;
+  ids: number[][] | null;
+  mask: boolean[][];
+  decoder_tokens: string[][] | null;
+  decoder_mask: boolean[][] | null;
+  vocabulary: Record<string, number>;
+  labels: string[] | null;
+  objective: string;
+  targets: Json;
+  loss: number | null;
+  loss_curve: (number | null)[];
+  predictions: Json[];
+  parameters: number;
+  warnings: { code: string; message: string }[];
+  drawing: Drawing;
+}
+
+/** What is being looked at. Changing it never changes the numbers. */
+interface View {
+  example: string;
+  row: number;
+  /** The moment being played, or -1 to show the whole run. */
+  cursor: number;
+  folded: boolean;
+  lane: string;
+  wholeBatch: boolean;
+  batchTensor: string;
+  tall: boolean;
+  zoom: number;
+  /** As "kind/name/1,2,3", or "". */
+  selected: string;
+  /** The step whose wiring is open, as "lane/step", or "". */
+  cell: string;
+  difference: boolean;
+  tool: string;
+  /** The open tool's own settings. */
+  options: Record<string, Json>;
+}
+
+interface Rect {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/** Where on a panel some of a tensor's numbers are drawn. */
+interface Region {
+  kind: Kind;
+  name: string;
+  bounds: Rect;
+  /** The index of the number drawn at a point. */
+  locate(x: number, y: number): number[] | null;
+  /** The rectangles around the part of `spans` that is drawn here. */
+  cover(spans: Span[]): Rect[];
+}
+
+interface Outline extends Box {
+  label: string;
+  style: "first" | "second";
+}
+
+/** A measure painted on the words of the time axis. */
+interface Shading {
+  legend: string;
+  signed: boolean;
+  values: Partial<Record<Side, (number | null)[]>>;
+}
+
+interface Example {
+  id: string;
+  title: string;
+  description: string;
+  /** Set on the starter of each of the five wirings. */
+  shape?: string;
+  request: Json;
+  view?: Partial<View>;
+  /** Settings that fit only the example's own text, and go when other text is typed. */
+  release?: string[];
+}
+
+declare const Plotly: {
+  react(element: HTMLElement, data: object[], layout: object, config: object): Promise<unknown>;
+  purge(element: HTMLElement): void;
+};

@@ -1,0 +1,125 @@
+// The batch panel's table: words → ids → padded ids. Clicking a sentence selects it everywhere.
+
+import { fill, find, html, range } from "lens/dom.js";
+import { namedShape } from "lens/draw/shapes.js";
+import { count, visible } from "lens/format.js";
+import { keepDrawn } from "lens/panel.js";
+import { store } from "lens/store.js";
+
+/** @import { Run } from "lens/model/run.js" */
+/** @typedef {{word: string, id: string, style: "" | "ghost" | "padded"}} Slot */
+
+const [ROWS_A_PAGE, MOST_STEPS] = [32, 60];
+
+/** @param {HTMLElement} panel */
+export function mountBatch(panel) {
+  const table = find(".stages", panel);
+
+  keepDrawn(panel, ["row"], (run) => {
+    const first = Math.floor(store.row / ROWS_A_PAGE) * ROWS_A_PAGE;
+    const rows = range(first, Math.min(run.rows, first + ROWS_A_PAGE));
+    const slots = rows.map((row) => slotsOf(run, row));
+    // Side by side while they fit; otherwise each id goes under its word.
+    const isShort =
+      run.reply.ids !== null &&
+      slots.every((row) => row.length <= 5 && row.reduce((sum, slot) => sum + slot.word.length, 0) <= 22);
+    const hadFocus = table.contains(document.activeElement);
+
+    /** @param {number} row @param {string} text */
+    const turn = (row, text) => html("button", { class: "quiet", onclick: () => store.look({ row }) }, text);
+    table.classList.toggle("short", isShort);
+    fill(
+      table,
+      html(
+        "div",
+        { class: "stage-names" },
+        html("span"),
+        (isShort
+          ? ["words", "→ ids", "→ padded ids"]
+          : [run.reply.ids ? "words, and under them their padded ids" : "steps"]
+        ).map((name) => html("span", {}, name)),
+      ),
+      first > 0 && turn(first - 1, `↑ ${count(first, "earlier sentence")}`),
+      rows.map((row, at) =>
+        html(
+          "button",
+          {
+            class: "sentence",
+            "aria-pressed": String(row === store.row),
+            "data-row": row,
+            onclick: () => store.look({ row }),
+          },
+          html("span", { class: "axis-batch" }, row + 1),
+          isShort ? sideBySide(slots[at]) : stacked(slots[at]),
+        ),
+      ),
+      first + rows.length < run.rows &&
+        turn(first + rows.length, `↓ ${count(run.rows - first - rows.length, "more sentence")}`),
+    );
+    if (hadFocus) find('[aria-pressed="true"]', table).focus();
+    fill(find(".shape-slot", panel), namedShape(run.tensor("values", "x").shape, run.about("x").axes));
+  });
+}
+
+/** @param {Run} run @param {number} row @returns {Slot[]} */
+function slotsOf(run, row) {
+  const steps = run.steps("encoder");
+  /** @type {Slot[]} */
+  const kept = range(0, Math.min(steps, MOST_STEPS)).map((step) => ({
+    word: run.word("encoder", row, step),
+    id: String(run.reply.ids?.[row][step] ?? ""),
+    style: run.isReal("encoder", row, step) ? "" : "padded",
+  }));
+  if (steps > MOST_STEPS) kept.push({ word: `and ${count(steps - MOST_STEPS)} more`, id: "…", style: "" });
+
+  const cut = run.drawing.cut_off[row];
+  /** @type {Slot[]} */
+  const ghosts = cut.tokens.map((word, at) => ({
+    word: visible(word),
+    id: String(cut.ids[at]),
+    style: "ghost",
+  }));
+  if (cut.count > ghosts.length)
+    ghosts[cut.at_end ? "push" : "unshift"]({
+      word: `+${count(cut.count - ghosts.length)}`,
+      id: "…",
+      style: "ghost",
+    });
+  return cut.at_end ? [...kept, ...ghosts] : [...ghosts, ...kept];
+}
+
+/** @param {Slot[]} slots */
+function sideBySide(slots) {
+  /** @param {"word" | "id"} field @param {Slot["style"]} without @param {string} stage */
+  const chips = (field, without, stage) =>
+    html(
+      "span",
+      { class: "chips", "data-stage": stage },
+      slots
+        .filter((slot) => slot.style !== without)
+        .map((slot) =>
+          html(
+            "bdi",
+            { class: `chip ${field} ${slot.style}`, title: slot.style === "ghost" && "cut off by max_len" },
+            slot[field],
+          ),
+        ),
+    );
+  return [chips("word", "padded", "words"), chips("id", "padded", "ids"), chips("id", "ghost", "padded")];
+}
+
+/** @param {Slot[]} slots */
+function stacked(slots) {
+  return html(
+    "span",
+    { class: "chips" },
+    slots.map((slot) =>
+      html(
+        "span",
+        { class: `chip both ${slot.style}` },
+        html("bdi", {}, slot.word),
+        html("small", {}, slot.id),
+      ),
+    ),
+  );
+}

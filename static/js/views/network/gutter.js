@@ -1,0 +1,100 @@
+// Left of the diagram: each row's name and shape, and the weights, drawn once for all the steps.
+
+import { clamp, svg } from "lens/dom.js";
+import { weightGrid, weightShape } from "lens/draw/grid.js";
+import { svgShape } from "lens/draw/shapes.js";
+import { fit } from "lens/format.js";
+import { timeline } from "lens/timeline.js";
+import { inputBus } from "lens/views/network/rows.js";
+
+/** @import { Run } from "lens/model/run.js" */
+/** @import { Row } from "lens/views/network/rows.js" */
+
+const THUMBNAIL = { width: 38, height: 30 };
+
+/** @param {Run} run @param {Row[]} rows @param {Kind} kind the weights, or their gradients */
+export function drawGutter(run, rows, kind) {
+  const isRoomy = timeline.gutter > 100;
+  const left = isRoomy ? 14 : 4;
+  /** @type {SVGElement[]} */
+  const elements = [];
+  /** @type {Region[]} */
+  const regions = [];
+
+  /** @param {string} name @param {number} x @param {number} y its middle */
+  const weight = (name, x, y) => {
+    const [down, across] = weightShape(run, name);
+    const { axes } = run.about(name);
+    const symbol = svg(
+      "tspan",
+      { class: `weight-name ${kind}` },
+      `${kind === "weights" ? "" : "∂"}${run.symbol("weights", name)} `,
+    );
+    const shape = svg(
+      "tspan",
+      { class: "tiny", ...(isRoomy && { x, dy: 12 }) },
+      svgShape([down, across], axes.toReversed()),
+    );
+    elements.push(
+      svg(
+        "text",
+        { x, y: isRoomy ? y - 2 : y + 3, class: isRoomy ? "small" : "tiny", "data-shape": name },
+        symbol,
+        shape,
+      ),
+    );
+    if (!isRoomy) return;
+    const [width, height] = [
+      across === 1 ? 8 : clamp(across * 9, 12, THUMBNAIL.width),
+      clamp(down * 8, 8, THUMBNAIL.height),
+    ];
+    const grid = weightGrid(run, kind, name, {
+      x: x + (axes.length === 1 ? 40 : 52),
+      y: y - height / 2,
+      width,
+      height,
+    });
+    regions.push(grid);
+    elements.push(grid.draw(run));
+  };
+  /** @param {string} matrix @param {string} bias @param {number} y */
+  const pair = (matrix, bias, y) => {
+    const hasBias = run.has("weights", bias);
+    weight(matrix, left, isRoomy || !hasBias ? y : y - 6);
+    if (hasBias) weight(bias, isRoomy ? left + 104 : left, isRoomy ? y : y + 6);
+  };
+  /** @param {Row} row @param {number} y @param {string} note */
+  const title = (row, y, note) => {
+    const { shape } = run.tensor("values", row.name);
+    const size = svgShape([shape[shape.length - 1], 1], run.about(row.name).axes.slice(-1));
+    const named = svg(
+      "text",
+      { x: left, y, class: "small", "data-shape": row.name },
+      svg("tspan", { class: "strong" }, `${run.symbol("values", row.name)} `),
+      size,
+    );
+    if (isRoomy) named.append(svg("tspan", { class: "tiny", dx: 6 }, fit(note, 124, 9.5)));
+    elements.push(named);
+  };
+
+  for (const row of rows) {
+    const { lane } = row;
+    if (row.role === "lane") {
+      title(row, row.top + 10, lane.title || `${lane.cell.toUpperCase()} state`);
+      pair(`${lane.name}.W_h`, `${lane.name}.b_h`, row.top + 35);
+      pair(`${lane.name}.W_x`, `${lane.name}.b`, inputBus(row));
+    } else if (row.role !== "join") {
+      title(
+        row,
+        row.top + row.height / 2 + 4,
+        row.role === "output"
+          ? `${run.drawing.output} output`
+          : lane.side === "decoder"
+            ? "decoder input"
+            : "input",
+      );
+      if (row.role === "output") pair("head.W", "head.b", inputBus(row));
+    }
+  }
+  return { elements, regions };
+}

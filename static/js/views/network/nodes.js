@@ -1,0 +1,161 @@
+// The nodes of the diagram, each with its real numbers: inputs, cells, outputs and losses.
+
+import { range, svg } from "lens/dom.js";
+import { Grid, vectorGrid } from "lens/draw/grid.js";
+import { brief, fit } from "lens/format.js";
+import { pick } from "lens/model/run.js";
+import { timeline } from "lens/timeline.js";
+import { CELL_LABEL } from "lens/views/network/rows.js";
+
+/** @import { Row } from "lens/views/network/rows.js" */
+/** @import { Scene } from "lens/views/network/scene.js" */
+/** @typedef {{elements: (SVGElement | false)[], regions: Region[]}} Drawn */
+
+/** @param {Scene} scene @param {Row} row @param {number} step @returns {Drawn} */
+export function drawNode(scene, row, step) {
+  return { input: drawInput, lane: drawCell, join: drawJoin, output: drawOutput }[row.role](scene, row, step);
+}
+
+/** @param {Scene} scene @param {Row} row @param {number} step @returns {Drawn} */
+function drawInput(scene, row, step) {
+  const { run, sentence } = scene;
+  const [node, { kind }] = [scene.node(row, step), scene.state(row, step)];
+  const grid = vectorGrid(run, kind, row.name, [sentence, step], {
+    x: node.left,
+    y: node.top,
+    width: node.width,
+    height: node.height,
+  });
+  const word =
+    scene.pitch >= 96 ? ` ${fit(run.word(row.lane.side, sentence, step), scene.pitch - 64, 11)}` : "";
+  const label = svg(
+    "text",
+    { x: node.x, y: node.bottom + 13, class: "small middle" },
+    svg("tspan", { class: "symbol" }, symbol(scene, kind, row.name, step)),
+    word,
+  );
+  return { elements: [grid.draw(run, { isPadding: scene.isPadding(row, step) }), label], regions: [grid] };
+}
+
+/** A step before the first stands for the starting state. @param {Scene} scene @param {Row} row @param {number} step @returns {Drawn} */
+function drawCell(scene, row, step) {
+  const { run, sentence } = scene;
+  const { lane } = row;
+  const [node, { kind }] = [scene.node(row, step), scene.state(row, step)];
+  const isStart = step === timeline.startStep(run, lane);
+  const isSkipped = lane.masked && scene.isPadding(row, step);
+  const width = scene.vectorWidth(row);
+  const y = node.top + CELL_LABEL + (node.height - CELL_LABEL - 5 - row.vectorHeight) / 2;
+  const grids = lane.states.toReversed().map((state, at) => {
+    const bounds = { x: node.left + 4 + at * (width + 3), y, width, height: row.vectorHeight };
+    return vectorGrid(
+      run,
+      kind,
+      `${lane.name}.${state}${isStart ? "0" : ""}`,
+      isStart ? [sentence] : [sentence, step],
+      bounds,
+    );
+  });
+  const box = { x: node.left, y: node.top, width: node.width, height: node.height, rx: 7 };
+  return {
+    regions: grids,
+    elements: [
+      svg("rect", { ...box, class: `cell ${isStart ? "start" : isSkipped ? "padded" : ""}` }),
+      ...grids.flatMap((grid, at) => [
+        grid.draw(run, { isPadding: isSkipped }),
+        (width >= 22 || at === grids.length - 1) &&
+          svg(
+            "text",
+            {
+              x: width >= 22 ? grid.bounds.x + width / 2 : node.x,
+              y: node.top + 12,
+              class: "small middle symbol",
+            },
+            symbol(scene, kind, grid.name, step, true),
+          ),
+      ]),
+    ],
+  };
+}
+
+/** @param {Scene} scene @param {Row} row @param {number} step @returns {Drawn} */
+function drawJoin(scene, row, step) {
+  const { x, left, top, width, height } = scene.node(row, step);
+  const elements = [
+    svg("rect", { x: left, y: top, width, height, rx: 7, class: "cell" }),
+    width >= 26 && svg("text", { x, y: top + 10.5, class: "tiny middle" }, "join"),
+  ];
+  return { elements, regions: [] };
+}
+
+/** @param {Scene} scene @param {Row} row @param {number} step @returns {Drawn} */
+function drawOutput(scene, row, step) {
+  const { run, sentence } = scene;
+  const [node, { kind }] = [scene.node(row, step), scene.state(row, step)];
+  const position = run.outputAt(sentence, step);
+  // The way back starts at the logits, so theirs is the gradient to see.
+  const name = kind === "values" ? "y" : "logits";
+  const grid = vectorGrid(run, kind, name, position, {
+    x: node.left,
+    y: node.top,
+    width: node.width,
+    height: node.height,
+  });
+  /** @type {Drawn} */
+  const drawn = { elements: [grid.draw(run, { isPadding: scene.isPadding(row, step) })], regions: [grid] };
+  if (scene.pitch >= 70)
+    drawn.elements.push(
+      svg(
+        "text",
+        { x: node.x + 7, y: node.bottom + 13, class: "small symbol" },
+        symbol(scene, kind, name, step, true),
+      ),
+    );
+
+  const isFirst = scene.isFolded || !run.outputsEachStep || step === 0;
+  if (isFirst && grid.cellHeight >= 11 && run.drawing.output === "softmax") {
+    const room = run.outputsEachStep ? 1.4 * scene.pitch - node.width / 2 - 8 : 90;
+    for (const output of range(0, grid.rows)) {
+      const y = node.top + (output + 0.5) * grid.cellHeight + 3.5;
+      drawn.elements.push(
+        svg(
+          "text",
+          { x: node.left - 12, y, class: "tiny end axis-output" },
+          fit(run.outputName(output), room, 10),
+        ),
+      );
+    }
+  }
+  if (!run.isCounted(position) || !run.isScored) return drawn;
+
+  const target = pick(run.reply.targets, position);
+  if (typeof target === "number" && target < grid.rows) {
+    const y = node.top + (target + 0.5) * grid.cellHeight;
+    drawn.elements.push(svg("path", { d: `M${node.left - 2} ${y}l-6 -4v8z`, class: "target" }));
+  }
+  const width = Math.min(scene.pitch - 6, 70);
+  const chip = new Grid("values", "step_losses", position, {
+    x: node.x - width / 2,
+    y: node.top - 25,
+    width,
+    height: 17,
+  });
+  const label = width >= 62 ? `${run.label(chip)} = ` : "";
+  drawn.regions.push(chip);
+  drawn.elements.push(
+    svg("path", { d: `M${node.x} ${node.top}v-8`, class: "loss-stem" }),
+    svg("rect", { ...chip.bounds, rx: 8.5, class: "loss-chip" }),
+    svg(
+      "text",
+      { x: node.x, y: node.top - 12.5, class: "small middle loss" },
+      label + brief(run.shown("values", "step_losses").at(position)),
+    ),
+  );
+  return drawn;
+}
+
+/** Where space is short, ∂L/∂H is written ∂H. @param {Scene} scene @param {Kind} kind @param {string} name @param {number} step */
+function symbol({ run, pitch }, kind, name, step, isTight = false) {
+  const whole = run.symbol(kind, name, step);
+  return isTight || pitch < 130 ? whole.replace("∂L/", "") : whole;
+}

@@ -1,0 +1,58 @@
+// The rows of the network diagram, from the input at the bottom to the output at the top.
+
+/** @import { Run } from "lens/model/run.js" */
+/**
+ * @typedef {object} Row
+ * @property {"input" | "lane" | "join" | "output"} role a join sets two directions side by side
+ * @property {string} name the tensor that it shows
+ * @property {Lane} lane the lane that it is, or with whose steps it lights up
+ * @property {Row[]} sources
+ * @property {number} top
+ * @property {number} height
+ * @property {number} vectorHeight
+ */
+
+/** Between rows, where the weights are drawn. */
+export const GAP = 42;
+export const CELL_LABEL = 16;
+const [LOSS_ROOM, INPUT_LABEL] = [30, 18];
+
+/** @param {Run} run @returns {{rows: Row[], height: number}} the rows, lowest first */
+export function rowsOf(run) {
+  /** @type {Row[]} */
+  const rows = [];
+  /** @param {Row["role"]} role @param {string} name @param {Lane} lane @param {Row[]} sources */
+  const add = (role, name, lane, sources) => {
+    const { width } = run.tensor("values", name);
+    const vectorHeight = width <= 8 ? Math.max(width * 13, 16) : run.lanes.length > 2 ? 48 : 72;
+    const height =
+      role === "join" ? 14 : role === "lane" ? Math.max(56, vectorHeight + CELL_LABEL + 5) : vectorHeight;
+    rows.push({ role, name, lane, sources, top: 0, height, vectorHeight });
+    return rows[rows.length - 1];
+  };
+
+  for (const [at, lane] of run.lanes.entries()) {
+    const source = rows.find((row) => row.name === lane.source) ?? add("input", lane.source, lane, []);
+    add("lane", `${lane.name}.h`, lane, [source]);
+    const isRead = lane.side === run.outputSide || run.lanes[at + 1].source === lane.output;
+    if (lane.backward && isRead) add("join", lane.output, lane, rows.slice(-2));
+  }
+  add("output", "y", run.lanes[run.lanes.length - 1], rows.slice(-1));
+
+  let y = LOSS_ROOM;
+  for (const row of rows.toReversed()) {
+    row.top = y;
+    y += row.height + { input: INPUT_LABEL + 16, join: 18, lane: GAP, output: GAP }[row.role];
+  }
+  return { rows, height: y - 12 };
+}
+
+/** @param {Row} row @returns {number} the level of the dashed line from the weights that lead into the row */
+export function inputBus(row) {
+  return row.top + row.height + GAP / 2 + 2;
+}
+
+/** @param {Row} row @returns {number} likewise for Wh */
+export function memoryBus(row) {
+  return row.top + row.height + 5;
+}

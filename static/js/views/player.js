@@ -1,0 +1,122 @@
+// Play, pause, step and scrub: forward through the sentence, and then back with the gradient.
+
+import { clamp, fill, find, html } from "lens/dom.js";
+import { store } from "lens/store.js";
+
+/** @import { Run } from "lens/model/run.js" */
+
+/** @param {HTMLElement} bar */
+export function mountPlayer(bar) {
+  const scrubber = /** @type {HTMLInputElement} */ (find("#scrubber", bar));
+  const playButton = find("#play", bar);
+  let timer = 0;
+
+  const last = () => (store.run?.moments.count ?? 0) - 1;
+  /** @param {number} cursor */
+  const goTo = (cursor) => store.look({ cursor: clamp(cursor, -1, last()) });
+  /** @param {boolean} playing */
+  const setPlaying = (playing) => {
+    clearInterval(timer);
+    store.playing = playing;
+    playButton.ariaLabel = playing ? "Pause" : "Play";
+    playButton.classList.toggle("playing", playing);
+    if (!playing) return;
+    goTo(store.view.cursor >= last() ? 0 : store.view.cursor + 1);
+    const advance = () => (store.view.cursor >= last() ? setPlaying(false) : goTo(store.view.cursor + 1));
+    timer = setInterval(advance, clamp(12_000 / last(), 80, 1000));
+  };
+  /** @param {() => number} where */
+  const jump = (where) => () => {
+    setPlaying(false);
+    goTo(where());
+  };
+
+  /** @type {[button: string, key: string, action: () => void][]} */
+  const actions = [
+    ["#play", " ", () => setPlaying(!store.playing)],
+    ["#step-back", "ArrowLeft", jump(() => store.view.cursor - 1)],
+    ["#step-on", "ArrowRight", jump(() => store.view.cursor + 1)],
+    ["#rewind", "Home", jump(() => 0)],
+    ["#show-all", "End", jump(() => -1)],
+  ];
+  for (const [button, , action] of actions) find(button, bar).addEventListener("click", action);
+  scrubber.addEventListener(
+    "input",
+    jump(() => scrubber.valueAsNumber),
+  );
+
+  addEventListener("keydown", (event) => {
+    const action = actions.find(([, key]) => key === event.key)?.[2];
+    const target = /** @type {Element} */ (event.target);
+    // Fields keep all their keys, and buttons keep Space.
+    const isTaken = target.closest?.(
+      event.key === " "
+        ? "input:not([type=range]), textarea, select, button, summary, a"
+        : "input, textarea, select, pre, .scrolls",
+    );
+    if (!action || isTaken || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey)
+      return;
+    event.preventDefault();
+    action();
+  });
+
+  store.on(["run", "cursor", "row"], () => {
+    if (!store.run) return;
+    if (store.view.cursor > last()) goTo(last());
+    const caption = narrate(store.run);
+    Object.assign(scrubber, {
+      max: last(),
+      value: store.view.cursor,
+      ariaValueText: caption.map((part) => part.textContent).join(""),
+    });
+    fill(find("#narration", bar), caption);
+  });
+}
+
+/** @param {Run} run */
+function narrate(run) {
+  const moment = run.moments.at(store.view.cursor);
+  /** @param {string} phase @param {...(string | Node)} parts */
+  const say = (phase, ...parts) => [
+    html("b", { class: moment?.backward ? "backward" : "forward" }, phase),
+    html("span", {}, " ", ...parts),
+  ];
+  if (!moment) return say("The whole run.", "Press play to watch it happen one word at a time.");
+
+  const { lane, side, step, backward } = moment;
+  const phase = `${backward ? "Gradient" : "Forward"}${lane?.title ? `, ${lane.title}` : ""}:`;
+  if (!lane)
+    return say(
+      phase,
+      backward
+        ? "the loss sends its gradient into the last state."
+        : "the last state becomes the one answer.",
+    );
+
+  const name = `${lane.name}.h`;
+  const before = step + (lane.backward ? 1 : -1);
+  const state = run.symbol("values", name, step);
+  const previous = before < 0 || before >= run.steps(side) ? "H₀" : run.symbol("values", name, before);
+  const word = html("bdi", {}, `“${run.word(side, store.row, step)}”`);
+  if (lane.masked && !run.isReal(side, store.row, step)) {
+    return say(
+      phase,
+      backward
+        ? "padding is masked, so the gradient passes straight through."
+        : `padding is masked, so ${state} is a copy of ${previous}.`,
+    );
+  }
+  const isCut = run.drawing.cuts.includes(Math.max(step, before));
+  if (backward)
+    return say(
+      phase,
+      `∂L/∂${state} goes back to `,
+      word,
+      isCut ? `, but the cut keeps it from ${previous}.` : `, to ${previous} and into the weights.`,
+    );
+  return say(
+    phase,
+    word,
+    ` and ${isCut && !run.drawing.stateful ? "a fresh state of zeros" : previous} make ${state}.`,
+  );
+}

@@ -1,0 +1,44 @@
+// Starts the workbench: every panel and control subscribes to the store, and then the link is opened.
+
+import { mountExamples, openExample } from "lens/controls/examples.js";
+import { mountFrame, toast } from "lens/controls/frame.js";
+import { mountSentences } from "lens/controls/sentences.js";
+import { mountSettings } from "lens/controls/settings.js";
+import { mountVectors } from "lens/controls/vectors.js";
+import { find } from "lens/dom.js";
+import { followLinks } from "lens/link.js";
+import { startLoading } from "lens/loader.js";
+import { timeline } from "lens/timeline.js";
+import { mountBatch } from "lens/views/batch.js";
+import { mountCubes } from "lens/views/cubes.js";
+import { mountGradient } from "lens/views/gradient.js";
+import { mountInspector } from "lens/views/inspector.js";
+import { mountNetwork } from "lens/views/network.js";
+import { mountOutput } from "lens/views/output.js";
+import { mountPlayer } from "lens/views/player.js";
+import { mountState } from "lens/views/state.js";
+import { mountWeights } from "lens/views/weights.js";
+import { mountWords } from "lens/views/words.js";
+
+/** @param {string} name */
+const panel = (name) => find(`[data-panel="${name}"]`);
+
+timeline.attach(find("#score"));
+mountFrame();
+mountExamples();
+mountSentences();
+mountSettings();
+mountVectors();
+mountPlayer(find("#player"));
+mountBatch(panel("batch"));
+mountCubes(find("#cubes"));
+mountWords(find("#score"));
+mountNetwork(panel("network"));
+mountState(panel("state"));
+mountOutput(panel("output"));
+mountGradient(panel("gradient"));
+mountWeights(find("#weights"));
+mountInspector(panel("inspector"));
+
+startLoading();
+followLinks(openExample, toast);
