@@ -1,0 +1,62 @@
+"""What the routes that ask a question about a run have in common: a JSON body in, a JSON reply out."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from fastapi import Request, Response
+from pydantic import BaseModel
+
+from app import bodies
+from app.replies import json_response
+from app.schemas.request import Run
+from app.schemas.response import errors
+from app.workload import Workload
+from rnn_core import limits
+from rnn_core.tracing.plan import Plan, make_plan
+
+Asked = TypeVar("Asked", bound=Run)
+
+
+def described(asked: type[Run], reply: type[BaseModel]) -> dict[str, Any]:
+    """The keywords for `router.post`. FastAPI cannot see a body that its route reads for itself."""
+    return {
+        "response_model": reply,
+        "responses": errors(413, 422, 429),
+        "openapi_extra": {"requestBody": {"required": True, "content": bodies.documented(asked)}},
+    }
+
+
+async def ask(
+    request: Request,
+    schema: type[Asked],
+    answer: Callable[[Asked, Plan], Any],
+    *,
+    work: Callable[[Asked, Plan], int] = lambda _, plan: plan.work,
+) -> Response:
+    """Plan the run, then reply with `answer(asked, plan)` from the lane that suits its size.
+
+    Give `work`, in multiplications, if the answer costs more than one trace. It may raise `InputError`.
+    """
+    body = await bodies.read_body(request)
+    workload: Workload = request.app.state.workload
+
+    def prepare() -> tuple[Asked, Plan, int]:
+        asked = _read(body, schema)
+        plan = make_plan(asked.settings())
+        needed = work(asked, plan)
+        limits.WORK.check(needed)
+        return asked, plan, needed
+
+    asked, plan, needed = await workload.for_body(body).run(prepare)
+    return await workload.for_work(needed).run(lambda: json_response(answer(asked, plan)))
+
+
+async def ask_unplanned(request: Request, schema: type[Asked], answer: Callable[[Asked], Any]) -> Response:
+    """For an answer that runs nothing, and so costs no more than reading the body."""
+    body = await bodies.read_body(request)
+    workload: Workload = request.app.state.workload
+    return await workload.for_body(body).run(lambda: json_response(answer(_read(body, schema))))
+
+
+def _read(body: bytes, schema: type[Asked]) -> Asked:
+    return bodies.validate(schema, bodies.parse_json(bodies.decode(body)))
