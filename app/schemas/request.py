@@ -143,8 +143,8 @@ class Run(Strict):
     model: ModelOptions = ModelOptions()
     weights: Annotated[dict[Name, Vector | Matrix], _FEW_NAMES] = {}
     """Name → array. Replaces those weights for this request."""
-    initial_state: Annotated[dict[Name, Matrix], _FEW_NAMES] = {}
-    """Such as {"rnn0.h": B×H}. Zeros otherwise."""
+    initial_state: Annotated[dict[Name, Matrix | float], _FEW_NAMES] = {}
+    """Such as {"rnn0.h": B×H}, or one number for all of it. Zeros otherwise."""
     stateful: bool = True
     """False: the state restarts from zero at each cut of `loss.chunk` and `loss.cuts`."""
     targets: Targets | None = None

@@ -128,6 +128,8 @@ def _given(setting: str, what: str, layouts: dict[str, Layout], settings: Settin
     for name, value in getattr(settings, setting).items():
         known(name, layouts, what, setting)
         arrays[name] = numbers(value, settings.dtype, setting, name)
+        if what == "state" and arrays[name].ndim == 0:  # one number stands for every row and unit
+            arrays[name] = np.full(layouts[name].shape, arrays[name])
         if arrays[name].shape != layouts[name].shape:
             raise InputError(
                 f"{name} must be {shape_text(layouts[name].shape)} ({' × '.join(layouts[name].axes)}) in "
