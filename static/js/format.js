@@ -8,8 +8,14 @@ export function brief(value) {
   if (value == null || !Number.isFinite(value)) return special(value);
   const size = Math.abs(value);
   if (size === 0) return "0";
-  if (size < 0.005 || size >= 99_999.5) return minus(value.toExponential(0).replace("+", ""));
+  if (size >= 0.0005 && size < 0.0095) return minus(value.toFixed(3).replace("0.", "."));
+  if (size < 0.0005 || size >= 99_999.5) return minus(value.toExponential(0).replace("+", ""));
   return minus(value.toFixed(size < 9.995 ? 2 : size < 99.95 ? 1 : 0));
+}
+
+/** Shorter still: without the zero before the point. @param {number} value */
+export function briefest(value) {
+  return Math.abs(value) < 0.005 && value !== 0 ? "≈0" : brief(value).replace(/^(−?)0\./, "$1.");
 }
 
 /**

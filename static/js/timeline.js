@@ -63,7 +63,7 @@ class Timeline {
   }
 
   get canZoom() {
-    return this.#fitting < WIDEST * 0.6;
+    return this.#fitting < 64;
   }
 
   /** @param {number} factor */

@@ -4,7 +4,7 @@ import { html, svg } from "lens/dom.js";
 import { brief } from "lens/format.js";
 
 /** @import { Run } from "lens/model/run.js" */
-/** @typedef {{signed: boolean, limit: number}} Scale */
+/** @typedef {{signed: boolean, limit: number, isClipped?: boolean}} Scale */
 /** @typedef {[number, number, number]} Rgb */
 
 /** Evenly spaced stops. Blue against orange stays distinct for every common colour blindness. */
@@ -67,23 +67,29 @@ export function inkOn([red, green, blue]) {
 }
 
 /**
- * Gates and probabilities run from 0 to 1, and what tanh makes from −1 to 1. Anything else is
- * scaled to its own largest entry.
+ * Gates and probabilities run from 0 to 1. Anything else is scaled to its own largest entry, unless a few
+ * outliers among thousands would then leave the rest blank.
  * @param {Run} run @param {Kind} kind @param {string} name
  * @param {number} [row] scale to this sentence alone
  * @returns {Scale}
  */
 export function scaleOf(run, kind, name, row) {
-  const largest = run.shown(kind, name).largest(row);
-  if (kind !== "values" || run.before) return { signed: true, limit: largest || 1 };
-  const isShare = /\.[ifozr]$/.test(name) || (name === "y" && run.drawing.output !== "linear");
-  return { signed: !isShare, limit: Math.max(1, largest) };
+  const { largest, typical, count } = run.shown(kind, name).spread(row);
+  const isPlain = kind === "values" && !run.before;
+  if (isPlain && (/\.[ifozr]$/.test(name) || (name === "y" && run.drawing.output !== "linear"))) {
+    // Shared among many outputs, every probability is small, and on a scale up to 1 none would show.
+    const isThin = name === "y" && run.drawing.output === "softmax" && run.tensor(kind, name).width > 8;
+    return { signed: false, limit: isThin ? largest || 1 : Math.max(1, largest) };
+  }
+  if (isPlain && largest > 0.5 && largest <= 1 && typical > 0.2) return { signed: true, limit: 1 };
+  const isClipped = count > 1000 && 2.5 * typical < largest;
+  return { signed: true, limit: (isClipped ? 2.5 * typical : largest) || 1, isClipped };
 }
 
 /** @param {Scale} scale @returns {[string, string]} */
-function ends({ signed, limit }) {
+function ends({ signed, limit, isClipped }) {
   const top = limit === 1 ? "1" : brief(limit);
-  return signed ? [`−${top}`, `+${top}`] : ["0", top];
+  return !signed ? ["0", top] : isClipped ? [`≤−${top}`, `≥${top}`] : [`−${top}`, `+${top}`];
 }
 
 /** @param {Scale} scale @param {[string, string]} [labels] */
@@ -105,7 +111,7 @@ export function svgLegend(scale, x, y, width) {
       fill: css(paint(value)),
     });
   });
-  const [low, high] = ends(scale);
+  const [low, high] = width < 70 && scale.signed ? [`±${brief(scale.limit)}`, ""] : ends(scale);
   return svg(
     "g",
     {},

@@ -2,7 +2,7 @@
 
 import { svg } from "lens/dom.js";
 import { css, inkOn, painter, scaleOf } from "lens/draw/colour.js";
-import { brief } from "lens/format.js";
+import { brief, briefest } from "lens/format.js";
 import { overlap } from "lens/model/address.js";
 import { remembered } from "lens/model/run.js";
 
@@ -84,23 +84,17 @@ export class Grid {
 
     if (
       (this.rows * this.columns <= MOST_RECTANGLES && Math.min(this.cellWidth, this.cellHeight) >= 4) ||
-      this.#fitsText
+      this.fitsText
     ) {
       const paint = painter(scale);
-      for (let row = 0; row < this.rows; row++) {
-        for (let column = 0; column < this.columns; column++) {
-          const index = this.indexAt(row, column);
-          const value = tensor.at(index);
-          if (value === undefined) continue;
-          const [x, y] = [this.bounds.x + column * this.cellWidth, this.bounds.y + row * this.cellHeight];
-          const colour = paint(value);
-          group.append(
-            svg("rect", { x, y, width: this.cellWidth, height: this.cellHeight, fill: css(colour) }),
-          );
-          if (!this.#fitsText) continue;
-          const at = { x: x + this.cellWidth / 2, y: y + this.cellHeight / 2, "data-index": index.join() };
-          group.append(svg("text", { ...at, class: "number", fill: inkOn(colour) }, brief(value)));
-        }
+      for (const { index, x, y } of this.cells()) {
+        const value = tensor.at(index);
+        if (value === undefined) continue;
+        const colour = paint(value);
+        group.append(
+          svg("rect", { x, y, width: this.cellWidth, height: this.cellHeight, fill: css(colour) }),
+        );
+        if (this.fitsText) group.append(this.number(index, x, y, value, inkOn(colour)));
       }
     } else if (isPadding) {
       group.append(svg("rect", { ...this.bounds }));
@@ -123,8 +117,31 @@ export class Grid {
     return group;
   }
 
-  get #fitsText() {
-    return this.cellWidth >= 31 && this.cellHeight >= 12;
+  /** Each cell's index and top left corner. */
+  *cells() {
+    for (let row = 0; row < this.rows; row++) {
+      for (let column = 0; column < this.columns; column++) {
+        yield {
+          index: this.indexAt(row, column),
+          x: this.bounds.x + column * this.cellWidth,
+          y: this.bounds.y + row * this.cellHeight,
+        };
+      }
+    }
+  }
+
+  /** @param {number[]} index @param {number} x @param {number} y @param {number} value @param {string} ink */
+  number(index, x, y, value, ink) {
+    const middle = { x: x + this.cellWidth / 2, y: y + this.cellHeight / 2 };
+    return svg(
+      "text",
+      { ...middle, class: "number", fill: ink, "data-index": index.join() },
+      (this.cellWidth < 33 ? briefest : brief)(value),
+    );
+  }
+
+  get fitsText() {
+    return this.cellWidth >= 25 && this.cellHeight >= 12;
   }
 }
 

@@ -1,11 +1,11 @@
 // Heatmaps of units against time, stacked on the time axis. They share one Plotly figure, laid out in pixels.
 
 import { clamp, fill, html, range, svg } from "lens/dom.js";
-import { scaleOf, stops, svgLegend } from "lens/draw/colour.js";
+import { inkOn, painter, scaleOf, stops, svgLegend } from "lens/draw/colour.js";
 import { Grid, vectorGrid } from "lens/draw/grid.js";
 import { plot } from "lens/draw/plotly.js";
 import { Surface } from "lens/draw/surface.js";
-import { brief, fit } from "lens/format.js";
+import { fit } from "lens/format.js";
 import { store } from "lens/store.js";
 import { timeline } from "lens/timeline.js";
 
@@ -50,10 +50,14 @@ export class Heatmaps {
 
     const { gutter, span, scroll, columnWidth, width } = timeline;
     const cells = this.#strips.reduce((sum, strip) => sum + strip.units, 0) * (span / columnWidth);
+    const grids = this.#strips.map((strip) => regions(run, strip));
+    const numbers = this.#strips.flatMap((strip, at) =>
+      grids[at].map((grid) => overlay(run, strip, grid, cells <= MOST_LABELS)),
+    );
     const hidden = { visible: false, fixedrange: true };
     plot(
       this.#figure,
-      this.#strips.map((strip) => heatmap(run, strip, cells <= MOST_LABELS)),
+      this.#strips.map((strip) => heatmap(run, strip)),
       {
         width,
         height,
@@ -70,8 +74,8 @@ export class Heatmaps {
       elements: this.#strips.flatMap(labels),
       scrolling: {
         gutter,
-        elements: [...this.#strips.flatMap((strip) => flags(run, strip)), this.#veil],
-        regions: this.#strips.flatMap((strip) => regions(run, strip)),
+        elements: [...this.#strips.flatMap((strip) => flags(run, strip)), ...numbers, this.#veil],
+        regions: grids.flat(),
       },
     });
     this.#dimUnreached(run);
@@ -96,8 +100,8 @@ export class Heatmaps {
   }
 }
 
-/** @param {Run} run @param {Placed} strip @param {boolean} hasRoomForText */
-function heatmap(run, strip, hasRoomForText) {
+/** @param {Run} run @param {Placed} strip */
+function heatmap(run, strip) {
   const { kind, name, lane, row, scale, units } = strip;
   const [start, stop] = timeline.visibleSteps(run, lane.side);
   const first = run.has(kind, `${name}0`) ? timeline.startStep(run, lane) : Number.NaN;
@@ -109,7 +113,7 @@ function heatmap(run, strip, hasRoomForText) {
     ),
   );
   const cellHeight = strip.height / units;
-  const hasText = hasRoomForText && cellHeight >= 12 && timeline.columnWidth >= 36;
+  const hasGaps = cellHeight >= 12 && timeline.columnWidth >= 36;
   return {
     type: "heatmap",
     name: `${kind}.${name}`,
@@ -122,17 +126,12 @@ function heatmap(run, strip, hasRoomForText) {
     zmax: scale.limit,
     colorscale: stops(scale.signed).map((colour, at, all) => [at / (all.length - 1), colour]),
     showscale: false,
-    xgap: hasText ? 2 : 0,
-    ygap: hasText ? 1 : 0,
-    ...(hasText && {
-      text: values.map((line) => line.map(brief)),
-      texttemplate: "%{text}",
-      textfont: { size: 11 },
-    }),
+    xgap: hasGaps ? 2 : 0,
+    ygap: hasGaps ? 1 : 0,
   };
 }
 
-/** @param {Run} run @param {Placed} strip @returns {Region[]} */
+/** @param {Run} run @param {Placed} strip @returns {Grid[]} */
 function regions(run, { kind, name, lane, row, top, height, units }) {
   /** @param {number} start @param {number} stop */
   const bounds = (start, stop) => ({
@@ -152,6 +151,27 @@ function regions(run, { kind, name, lane, row, top, height, units }) {
       ? [vectorGrid(run, kind, `${name}0`, [row], bounds(first, first + 1))]
       : []),
   ];
+}
+
+/**
+ * A frame, and the numbers where they fit. Plotly's own would lie under the hatching.
+ * @param {Run} run @param {Placed} strip @param {Grid} grid @param {boolean} hasRoom
+ */
+function overlay(run, { lane, row, scale }, grid, hasRoom) {
+  const group = svg(
+    "g",
+    { "data-kind": grid.kind, "data-name": grid.name },
+    svg("rect", { ...grid.bounds, class: "frame faint" }),
+  );
+  if (!hasRoom || !grid.fitsText) return group;
+  const [tensor, paint] = [run.shown(grid.kind, grid.name), painter(scale)];
+  for (const { index, x, y } of grid.cells()) {
+    const value = tensor.at(index) ?? Number.NaN;
+    const isPadding = index.length === 3 && !run.isReal(lane.side, row, index[1]);
+    if (Number.isFinite(value))
+      group.append(grid.number(index, x, y, value, isPadding ? "currentcolor" : inkOn(paint(value))));
+  }
+  return group;
 }
 
 /** Hatching over padded steps, and a warning over those that overflowed. @param {Run} run @param {Placed} strip */
@@ -183,7 +203,7 @@ function labels({ title, note, top, height, units, scale }) {
   const numbered = cellHeight >= 11 ? range(0, units) : [0, units - 1];
   return [
     svg("text", { x, y: top + 13, class: "strong" }, fit(title, room + 8, 13)),
-    svg("text", { x, y: top + 27, class: "tiny" }, fit(note, room + 8, 10)),
+    svg("text", { x, y: top + 27, class: "tiny" }, fit(note, room + 14, 9.5)),
     svgLegend(scale, x, top + 35, Math.min(84, room + 6)),
     ...numbered.map((unit) =>
       svg(

@@ -3,8 +3,8 @@
 export class Tensor {
   /** @type {Float32Array | Float64Array | undefined} */
   #numbers;
-  /** @type {Map<number | undefined, number>} */
-  #largest = new Map();
+  /** @type {Map<number | undefined, {largest: number, typical: number, count: number}>} */
+  #spreads = new Map();
   #packed;
 
   /** @param {Packed} packed */
@@ -45,21 +45,29 @@ export class Tensor {
     return this.size[this.size.length - 1];
   }
 
-  /** @param {number} [row] @returns {number} the largest finite size, in one row or in all */
-  largest(row) {
-    let largest = this.#largest.get(row);
-    if (largest === undefined) {
+  /**
+   * The largest finite size, and the root mean square of what is not zero, in one row or in all.
+   * @param {number} [row]
+   */
+  spread(row) {
+    let spread = this.#spreads.get(row);
+    if (!spread) {
       const length = this.numbers.length / this.size[0];
       const first = (row ?? 0) - this.offset[0];
-      largest = 0;
-      for (const number of row === undefined
-        ? this.numbers
-        : this.numbers.subarray(first * length, (first + 1) * length)) {
-        if (Math.abs(number) > largest && Number.isFinite(number)) largest = Math.abs(number);
+      const numbers =
+        row === undefined ? this.numbers : this.numbers.subarray(first * length, (first + 1) * length);
+      let [largest, squares, count] = [0, 0, 0];
+      for (let at = 0; at < numbers.length; at++) {
+        const size = Math.abs(numbers[at]);
+        if (!(size > 0 && size < Infinity)) continue;
+        if (size > largest) largest = size;
+        squares += size * size;
+        count += 1;
       }
-      this.#largest.set(row, largest);
+      spread = { largest, typical: Math.sqrt(squares / (count || 1)), count };
+      this.#spreads.set(row, spread);
     }
-    return largest;
+    return spread;
   }
 
   /** @param {Tensor | undefined} other what it lacks counts as unknown */

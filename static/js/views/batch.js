@@ -28,6 +28,7 @@ export function mountBatch(panel) {
     /** @param {number} row @param {string} text */
     const turn = (row, text) => html("button", { class: "quiet", onclick: () => store.look({ row }) }, text);
     table.classList.toggle("short", isShort);
+    table.classList.toggle("wrapped", run.rows <= 2);
     fill(
       table,
       html(

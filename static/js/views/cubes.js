@@ -3,7 +3,7 @@
 import { clamp, find, range, svg } from "lens/dom.js";
 import { css, inkOn, painter, scaleOf } from "lens/draw/colour.js";
 import { Surface } from "lens/draw/surface.js";
-import { brief, count, fit, visible } from "lens/format.js";
+import { briefest, count, fit, visible } from "lens/format.js";
 import { keepDrawn } from "lens/panel.js";
 import { store } from "lens/store.js";
 
@@ -11,9 +11,9 @@ import { store } from "lens/store.js";
 /** @typedef {[x: number, y: number, z: number]} Point x along time, y down the features, z back through the batch */
 /** @typedef {{at: Point, index: number[] | null, word?: string}} Cube a null index is the ghost of a cut-off word */
 
-const HEIGHT = 184;
+const HEIGHT = 214;
 const MOST = { rows: 6, steps: 14, features: 8 };
-const RESTING = { yaw: 0.5, pitch: 0.3 };
+const RESTING = { yaw: 0.5, pitch: 0.27 };
 const SIDE = 0.9; // of a cube, so that a gap shows between neighbours
 const DEPTH = 0.6;
 
@@ -57,7 +57,7 @@ function drawBlock(run, surface, width, turn) {
   const rows = range(firstRow, Math.min(stop, firstRow + MOST.rows));
   const [steps, features] = [Math.min(x.shape[1], MOST.steps), Math.min(x.width, MOST.features)];
   // Far enough apart that, at rest, one sheet hides little of the next.
-  const spacing = clamp(Math.min(steps * 1.75, features * 3.1), 2, 9);
+  const spacing = clamp(Math.min(steps * 2.05, features * 3.1), 2, 9);
 
   /** @type {Cube[]} */
   const cubes = rows.flatMap((row, sheet) => {
@@ -99,7 +99,7 @@ function drawBlock(run, surface, width, turn) {
     const colour = paint(value);
     const style = !index ? "ghost" : run.isReal("encoder", index[0], index[1]) ? "" : "padded";
     const text = index
-      ? rect.width >= 21 && rect.height >= 14 && brief(value).replace(/^(−?)0\./, "$1.")
+      ? rect.width >= 19 && rect.height >= 14 && briefest(value)
       : word && fit(visible(word), rect.width + 4, 10);
     return svg(
       "g",
@@ -167,7 +167,7 @@ function drawBlock(run, surface, width, turn) {
         [right + 0.3, bottom, Math.max(back, 1.5)],
         "batch",
         size(rows.length, run.rows, "sentence"),
-        [36, 18],
+        rows.length > 2 ? [36, 18] : [38, -2],
       ),
     ],
   });
@@ -190,12 +190,13 @@ function aim({ yaw, pitch }, cubes, width) {
     ];
   };
   const box = around(cubes.map(({ at }) => rotate(moved(at, [0.5, 0.5, 0.5]))));
-  const scale = Math.min(38, (width - 44) / (box.width + 1.6), (HEIGHT - 26) / (box.height + 1.5));
+  const scale = Math.min(38, (width - 64) / (box.width + 1.6), (HEIGHT - 26) / (box.height + 1.5));
   const [dx, dy] = [
-    width / 2 + 8 - (box.x + box.width / 2) * scale,
+    width / 2 - (box.x + box.width / 2) * scale,
     HEIGHT / 2 - 11 - (box.y + box.height / 2) * scale,
   ];
   return {
+    width,
     rotate,
     distance: (/** @type {Point} */ point) => rotate(point)[2],
     project: (/** @type {Point} */ point) => {
@@ -232,7 +233,7 @@ function facing(camera) {
  */
 function axis(camera, from, to, name, text, shift, isUpright = false) {
   const [[x1, y1], [x2, y2]] = [camera.project(from), camera.project(to)];
-  const transform = `translate(${Math.max(10, (x1 + x2) / 2 + shift[0])} ${Math.min(HEIGHT - 3, (y1 + y2) / 2 + shift[1])}) rotate(${isUpright ? -90 : 0})`;
+  const transform = `translate(${clamp((x1 + x2) / 2 + shift[0], 10, camera.width - 3.3 * text.length)} ${Math.min(HEIGHT - 3, (y1 + y2) / 2 + shift[1])}) rotate(${isUpright ? -90 : 0})`;
   return svg(
     "g",
     { class: `block-axis axis-${name}` },

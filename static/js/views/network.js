@@ -1,7 +1,7 @@
 // The network panel: the diagram, unfolded along the time axis or folded into one cell.
 
 import { fill, find, findAll, html, prefersStillness, svg } from "lens/dom.js";
-import { legend } from "lens/draw/colour.js";
+import { legend, scaleOf } from "lens/draw/colour.js";
 import { Grid } from "lens/draw/grid.js";
 import { Surface } from "lens/draw/surface.js";
 import { count } from "lens/format.js";
@@ -11,7 +11,7 @@ import { timeline } from "lens/timeline.js";
 import { drawEdges, drawHandover } from "lens/views/network/edges.js";
 import { drawGutter } from "lens/views/network/gutter.js";
 import { drawNode } from "lens/views/network/nodes.js";
-import { inputBus, memoryBus, rowsOf } from "lens/views/network/rows.js";
+import { inputBus, memoryBus, memoryLevel, rowsOf } from "lens/views/network/rows.js";
 import { Scene } from "lens/views/network/scene.js";
 
 /** @import { Run } from "lens/model/run.js" */
@@ -51,13 +51,14 @@ export function mountNetwork(panel) {
       );
   });
 
-  keepDrawn(panel, [], (run) => {
+  keepDrawn(panel, ["row"], (run) => {
     const hasMasks = Object.keys(run.drawing.tensors.given).some((name) => name.includes(".keep_"));
+    fill(find("header p", panel), notice(run));
     fill(find(".shape-slot", panel), count(run.reply.parameters, "parameter"));
     fill(
       find(".key", panel),
       legend({ signed: true, limit: 1 }, ["−", "+"]),
-      run.drawing.output !== "linear" && legend({ signed: false, limit: 1 }),
+      run.drawing.output !== "linear" && legend(scaleOf(run, "values", "y", store.row)),
       run.isScored &&
         run.drawing.output === "softmax" &&
         html("span", {}, html("b", { class: "loss" }, "▸"), " target"),
@@ -66,6 +67,22 @@ export function mountNetwork(panel) {
       hasMasks && html("span", {}, html("b", { class: "kept" }, "■□"), " dropout: kept, dropped"),
     );
   });
+}
+
+/** @param {Run} run */
+function notice(run) {
+  const { readout, free } = run.drawing;
+  const next = free ? "what it has just said" : "the right word, whatever it has just said";
+  if (readout === "decoder")
+    return `The encoder hands its final state to the decoder, which then reads ${next}.`;
+  if (readout === "feedback") return `After the start words, the network reads ${next}.`;
+  if (run.lanes.some((lane) => lane.backward))
+    return "Each direction has its own weights. Neither sees the other; their states are joined above.";
+  if (run.lanes.length > 1) return "Each layer has its own weights, and reads the states of the layer below.";
+  if (run.outputsEachStep) return "One cell, with one set of weights, reads the words one after another.";
+  return run.steps("encoder") === 1
+    ? "One step from H₀ = 0 leaves Wh nothing to do: this is a Dense layer."
+    : "Every word is read, but only the last state gives an answer, so there is one loss.";
 }
 
 /** @param {Run} run @param {Surface} surface @param {boolean} isFolded */
@@ -125,7 +142,7 @@ function buses(scene, row, steps) {
     const { x, right } = scene.node(row, step);
     const reach = scene.isFolded ? right + 26 : x + (row.lane.backward ? 0.5 : -0.5) * scene.pitch + 8;
     const memory =
-      row.role === "lane" ? `M${timeline.gutter} ${row.top + 35}h4V${memoryBus(row)}H${reach}` : "";
+      row.role === "lane" ? `M${timeline.gutter} ${memoryLevel(row)}h4V${memoryBus(row)}H${reach}` : "";
     return svg("path", {
       d: `M${timeline.gutter} ${inputBus(row)}H${x}${memory}`,
       class: isLit ? "bus lit" : "bus",

@@ -24,7 +24,7 @@ export function mountOutput(panel) {
     const { gutter, width, columnWidth } = timeline;
     const side = run.outputSide;
     const steps = run.outputsEachStep ? range(...timeline.visibleSteps(run, side)) : [run.steps(side) - 1];
-    const worst = run.tensor("values", "step_losses").largest(store.row) || 1;
+    const worst = run.tensor("values", "step_losses").spread(store.row).largest || 1;
     const cards = steps.map((step) => {
       // A single answer for the whole row may spread to the left, and stays in view.
       const cardWidth = run.outputsEachStep

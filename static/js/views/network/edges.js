@@ -243,7 +243,7 @@ function recurrentMask(scene, row, x, y, drawn) {
 function mask({ run }, grid, drawn) {
   drawn.regions.push(grid);
   drawn.elements.push(
-    grid.draw(run, { scale: { signed: false, limit: run.tensor("given", grid.name).largest() || 1 } }),
+    grid.draw(run, { scale: { signed: false, limit: run.tensor("given", grid.name).spread().largest || 1 } }),
   );
 }
 

@@ -5,7 +5,7 @@ import { weightGrid, weightShape } from "lens/draw/grid.js";
 import { svgShape } from "lens/draw/shapes.js";
 import { fit } from "lens/format.js";
 import { timeline } from "lens/timeline.js";
-import { inputBus } from "lens/views/network/rows.js";
+import { inputBus, memoryLevel } from "lens/views/network/rows.js";
 
 /** @import { Run } from "lens/model/run.js" */
 /** @import { Row } from "lens/views/network/rows.js" */
@@ -62,6 +62,10 @@ export function drawGutter(run, rows, kind) {
     const hasBias = run.has("weights", bias);
     weight(matrix, left, isRoomy || !hasBias ? y : y - 6);
     if (hasBias) weight(bias, isRoomy ? left + 104 : left, isRoomy ? y : y + 6);
+    if (isRoomy)
+      elements.push(
+        svg("path", { d: `M${left + (hasBias ? 155 : 94)} ${y}H${timeline.gutter}`, class: "bus" }),
+      );
   };
   /** @param {Row} row @param {number} y @param {string} note */
   const title = (row, y, note) => {
@@ -80,8 +84,8 @@ export function drawGutter(run, rows, kind) {
   for (const row of rows) {
     const { lane } = row;
     if (row.role === "lane") {
-      title(row, row.top + 10, lane.title || `${lane.cell.toUpperCase()} state`);
-      pair(`${lane.name}.W_h`, `${lane.name}.b_h`, row.top + 35);
+      title(row, memoryLevel(row) - 22, shortTitle(lane));
+      pair(`${lane.name}.W_h`, `${lane.name}.b_h`, memoryLevel(row));
       pair(`${lane.name}.W_x`, `${lane.name}.b`, inputBus(row));
     } else if (row.role !== "join") {
       title(
@@ -97,4 +101,10 @@ export function drawGutter(run, rows, kind) {
     }
   }
   return { elements, regions };
+}
+
+/** @param {Lane} lane */
+function shortTitle({ title, cell }) {
+  if (title.length > 20) return title.replace("forward", "→").replace("backward", "←");
+  return title || `${cell.toUpperCase()} state`;
 }

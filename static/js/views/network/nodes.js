@@ -126,6 +126,23 @@ function drawOutput(scene, row, step) {
       );
     }
   }
+  if (
+    grid.cellHeight < 11 &&
+    scene.pitch >= 110 &&
+    kind === "values" &&
+    run.drawing.output === "softmax" &&
+    !scene.isPadding(row, step)
+  ) {
+    const top = pick(run.drawing.guesses.ids, [sentence - run.drawing.rows[0], ...position.slice(1), 0]);
+    const y = node.top + ((top + 0.5) / run.tensor(kind, name).shape[position.length]) * node.height + 3.5;
+    drawn.elements.push(
+      svg(
+        "text",
+        { x: node.right + 3, y, class: "tiny axis-output" },
+        fit(`◂ ${run.outputName(top)}`, scene.pitch - 60, 10),
+      ),
+    );
+  }
   if (!run.isCounted(position) || !run.isScored) return drawn;
 
   const target = pick(run.reply.targets, position);

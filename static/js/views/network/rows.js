@@ -26,7 +26,7 @@ export function rowsOf(run) {
     const { width } = run.tensor("values", name);
     const vectorHeight = width <= 8 ? Math.max(width * 13, 16) : run.lanes.length > 2 ? 48 : 72;
     const height =
-      role === "join" ? 14 : role === "lane" ? Math.max(56, vectorHeight + CELL_LABEL + 5) : vectorHeight;
+      role === "join" ? 14 : role === "lane" ? Math.max(60, vectorHeight + CELL_LABEL + 5) : vectorHeight;
     rows.push({ role, name, lane, sources, top: 0, height, vectorHeight });
     return rows[rows.length - 1];
   };
@@ -52,7 +52,12 @@ export function inputBus(row) {
   return row.top + row.height + GAP / 2 + 2;
 }
 
-/** @param {Row} row @returns {number} likewise for Wh */
+/** @param {Row} row @returns {number} the level at which Wh is drawn */
+export function memoryLevel(row) {
+  return row.top + row.height / 2 + 11;
+}
+
+/** @param {Row} row @returns {number} the level of its line, which passes under the cells */
 export function memoryBus(row) {
   return row.top + row.height + 5;
 }
