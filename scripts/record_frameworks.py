@@ -169,7 +169,8 @@ def pytorch_case(case: Recording) -> Case:
 
     ids = torch.tensor(settings["ids"])
     x = case.keep("x", modules["embedding"](ids))
-    finals, parts = [tensor[None] for tensor in case.start.values()], []
+    finals = [tensor[None] for tensor in case.start.values()]
+    parts: list[Any] = []
     for chunk in x.split(settings.get("chunk", ids.shape[1]), dim=1):
         output, finals = run("rnn", chunk, ids, [state.detach() for state in finals] if parts else finals)
         parts.append(output)
