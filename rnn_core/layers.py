@@ -117,17 +117,27 @@ class Dense:
 
     def forward(self, run: Forward, source: str) -> None:
         inputs = run.values[source]
-        outputs = inputs.reshape(-1, self.inputs) @ run.weights[f"{self.name}.W"]
+        outputs = _as_matrix(inputs) @ run.weights[f"{self.name}.W"]
         outputs += run.weights[f"{self.name}.b"]
-        run.keep(self.output, outputs.reshape(*inputs.shape[:-1], self.outputs))
+        run.keep(self.output, _laid_out(outputs, like=inputs))
 
     def backward(self, back: Backward, source: str) -> None:
         inputs = back.forward.values[source]
-        d_out = back.entering(self.output).reshape(-1, self.outputs)
-        back.add(source, (d_out @ back.forward.weights[f"{self.name}.W"].T).reshape(inputs.shape))
+        d_out = _as_matrix(back.entering(self.output))
+        back.add(source, _laid_out(d_out @ back.forward.weights[f"{self.name}.W"].T, like=inputs))
         if back.weight_gradients is not None:
-            back.weight_gradients[f"{self.name}.W"] = inputs.reshape(-1, self.inputs).T @ d_out
+            back.weight_gradients[f"{self.name}.W"] = _as_matrix(inputs).T @ d_out
             back.weight_gradients[f"{self.name}.b"] = d_out.sum(axis=0)
+
+
+def _as_matrix(array: Array) -> Array:
+    """A row for each position. Time goes first, as it does in the time loop's memory, to save a copy."""
+    return array.swapaxes(0, -2).reshape(-1, array.shape[-1])
+
+
+def _laid_out(matrix: Array, like: Array) -> Array:
+    """The mirror of `_as_matrix`."""
+    return matrix.reshape(*reversed(like.shape[:-1]), matrix.shape[1]).swapaxes(0, -2)
 
 
 def gather(run: Forward, picks: list[tuple[str, int]]) -> Array:

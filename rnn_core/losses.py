@@ -94,7 +94,7 @@ def _cross_entropy(logits: Array, targets: Array) -> tuple[Array, Array, Array]:
     """L = −log y[target]. Its slope is y − one_hot(target)."""
     y, log_total = _softmax(logits)
     right = (*np.indices(targets.shape, sparse=True), targets)
-    slopes = y.copy()
+    slopes = y.copy(order="K")
     slopes[right] -= 1
     return y, log_total - logits[right], slopes
 

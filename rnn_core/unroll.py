@@ -12,6 +12,10 @@ from rnn_core.cells import Cell
 from rnn_core.equations import Blend, Buffers, Operand, Projection, add_product
 from rnn_core.schedule import AllSteps, Schedule, StepByStep
 
+# glibc hands a finished trace's memory back to the system, and the next trace then spends up to half its
+# time on page faults. Once it has seen one block of this size freed, it keeps up to twice that for reuse.
+np.empty(31 * 2**20, np.uint8)
+
 
 @dataclass(frozen=True)
 class Controls:
@@ -119,7 +123,7 @@ class _BackwardPlan:
 
     def send_through_matrix(self, operand: Operand, matrix: Array, d_out: Array) -> None:
         def add(d_out: Array, total: Array) -> None:
-            total += d_out @ matrix
+            total += d_out.dot(matrix)
 
         def write(d_out: Array, total: Array) -> None:
             np.matmul(d_out, matrix, total)

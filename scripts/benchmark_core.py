@@ -1,0 +1,226 @@
+"""Times the core beside PyTorch, on one thread each, and prints Markdown. See docs/performance.md.
+
+pip install -e . torch
+python scripts/benchmark_core.py [trace] [http]
+"""
+
+import argparse
+import json
+import platform
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from http.client import HTTPConnection
+from importlib.metadata import version
+from statistics import geometric_mean, median
+from typing import Any, TypeAlias
+
+import benchmark_torch
+import numpy as np
+from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
+
+import rnn_core
+from rnn_core.arrays import Tensors
+from rnn_core.tracing.plan import Plan, make_plan
+from rnn_core.tracing.record import Kind
+from rnn_core.tracing.run import run_plan
+from rnn_core.tracing.settings import Settings
+
+Size: TypeAlias = tuple[int, int, int, int]  # rows, steps, features, units
+Job: TypeAlias = Callable[[], object]
+
+CELLS = ("rnn", "lstm", "gru")
+SIZES: list[Size] = [
+    (4, 3, 2, 4),
+    (4, 20, 16, 32),
+    (4, 50, 100, 256),
+    (32, 30, 32, 64),
+    (32, 50, 100, 256),
+    (1, 1000, 32, 128),
+]
+WORDS = 100  # in the embedding, and classes in the head
+KINDS: tuple[Kind, ...] = ("values", "gradients", "weights", "weight_gradients")
+TURN_SECONDS = 0.02
+
+
+def compare_traces(rounds: int) -> None:
+    _heading("A full trace", "cell", "B, T, D, H", "PyTorch loop", "`run_plan`", "ratio", "`trace`", "ratio")
+    ratios: list[tuple[float, float]] = []
+    for cell in CELLS:
+        for size in SIZES:
+            settings = _settings(cell, size)
+            traced = rnn_core.trace(**settings)
+            plan = make_plan(Settings(**settings, weights=traced.weights))
+            loop = benchmark_torch.Loop(traced)
+            _check_traces(_from_plan(plan), loop.arrays())
+            theirs, ready, whole = _race(
+                rounds, loop.run, partial(_from_plan, plan), partial(_whole, settings)
+            )
+            ratios.append((theirs / ready, theirs / whole))
+            _row(cell, size, _ms(theirs), *_beside(ready, theirs), *_beside(whole, theirs))
+    summaries: dict[str, Callable[[Sequence[float]], float]] = {
+        "geometric mean": geometric_mean,
+        "minimum": min,
+    }
+    for name, summarize in summaries.items():
+        of_ready, of_whole = (f"**{_times(summarize(column))}**" for column in zip(*ratios, strict=True))
+        _row(f"**{name}**", "", "", "", of_ready, "", of_whole)
+
+
+def compare_http(rounds: int) -> None:
+    model = _settings("lstm", (4, 50, 100, 256))
+    loop = benchmark_torch.Loop(rnn_core.trace(**model))
+    body = json.dumps({"ids": model.pop("ids"), "targets": model.pop("targets"), "model": model})
+
+    def dump() -> str:
+        arrays = loop.arrays()
+        return json.dumps({kind: {name: a.tolist() for name, a in arrays[kind].items()} for kind in KINDS})
+
+    with _server() as port:
+
+        def fetch() -> bytes:
+            with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+                connection.request("POST", "/api/v1/trace", body, {"Content-Type": "application/json"})
+                return connection.getresponse().read()
+
+        reply, arrays = fetch(), loop.arrays()
+        _check_traces(json.loads(reply), arrays)
+        theirs, ours = _race(rounds, dump, fetch)
+    numbers = sum(array.size for kind in KINDS for array in arrays[kind].values())
+    _heading("4×50×LSTM(256) as JSON", "numbers", "reply", "PyTorch loop, `json.dumps`", "HTTP", "ratio")
+    _row(f"{numbers:,}", f"{len(reply) / 1e6:.0f} MB", _ms(theirs), _ms(ours), f"**{_times(theirs / ours)}**")
+
+
+def _settings(cell: str, size: Size) -> dict[str, Any]:
+    """Random words, with a target at every step."""
+    rows, steps, features, units = size
+    ids, targets = np.random.default_rng(0).integers(1, WORDS, (2, rows, steps)).tolist()
+    model = {"cell": cell, "units": units, "embed_dim": features, "vocab_size": WORDS, "outputs": WORDS}
+    return {"ids": ids, "targets": targets, **model}
+
+
+def _from_plan(plan: Plan) -> dict[str, Tensors]:
+    traced = run_plan(plan)
+    return {kind: traced.tensors(kind) for kind in KINDS}
+
+
+def _whole(settings: dict[str, Any]) -> dict[str, Tensors]:
+    traced = rnn_core.trace(**settings)
+    return {kind: traced.tensors(kind) for kind in KINDS}
+
+
+def _check_traces(ours: Mapping[str, Mapping[str, ArrayLike]], theirs: dict[str, Tensors]) -> None:
+    for kind in KINDS:
+        if set(ours[kind]) != set(theirs[kind]):
+            sys.exit(f"Only one side keeps these {kind}: {set(ours[kind]) ^ set(theirs[kind])}")
+        _check(theirs[kind], ours[kind])
+
+
+def _check(theirs: Mapping[str, ArrayLike], ours: Mapping[str, ArrayLike]) -> None:
+    for name, expected in theirs.items():
+        np.testing.assert_allclose(
+            np.asarray(ours[name]),
+            np.asarray(expected),
+            rtol=0,
+            atol=1e-4 * np.abs(expected).max(),
+            err_msg=name,
+        )
+
+
+def _race(rounds: int, theirs: Job, *ours: Job) -> list[float]:
+    """Seconds for each job. A shared machine changes speed from second to second, so the jobs take short
+    turns, and each of ours is measured against PyTorch's turn in the same round.
+    """
+    turns = []
+    for _ in range(rounds):
+        benchmark_torch.flush_denormals(True)
+        first = _turn(theirs)
+        benchmark_torch.flush_denormals(False)
+        turns.append([first, *map(_turn, ours)])
+    times = np.array(turns)
+    return list(np.median(times[:, 0]) * np.median(times / times[:, :1], axis=0))
+
+
+def _turn(job: Job) -> float:
+    """The median of as many calls as fit in one turn."""
+    times: list[float] = []
+    end = time.perf_counter() + TURN_SECONDS
+    while (start := time.perf_counter()) < end:
+        job()
+        times.append(time.perf_counter() - start)
+    return median(times)
+
+
+@contextmanager
+def _server() -> Iterator[int]:
+    """The `rnn-lens` command, on a free port."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-c", "from app.cli import main; main()", "--no-browser", "--port", str(port)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        try:
+            deadline = time.monotonic() + 30
+            while not _is_listening(port):
+                if server.poll() is not None or time.monotonic() > deadline:
+                    sys.exit("The server did not start.")
+                time.sleep(0.1)
+            yield port
+        finally:
+            server.terminate()
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def _heading(title: str, *columns: str) -> None:
+    print(f"\n### {title}\n")
+    _row(*columns)
+    _row(*["--:"] * len(columns))
+
+
+def _row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def _beside(ours: float, theirs: float) -> tuple[str, str]:
+    return _ms(ours), _times(theirs / ours)
+
+
+def _ms(seconds: float) -> str:
+    return f"{seconds * 1000:,.{2 if seconds < 0.01 else 1 if seconds < 0.1 else 0}f} ms"
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:.2f}×"
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    sections = {"trace": compare_traces, "http": compare_http}
+    parser = argparse.ArgumentParser(description="Time the core beside PyTorch.")
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)} (default: all)")
+    parser.add_argument("--rounds", type=int, default=21, help="turns for each side (default: %(default)s)")
+    options = parser.parse_args(arguments)
+    if not set(options.sections) <= set(sections):
+        parser.error(f"the sections are {', '.join(sections)}")
+    if options.rounds < 1:
+        parser.error("--rounds must be 1 or more")
+
+    threadpool_limits(1)
+    benchmark_torch.use_one_thread()
+    print(
+        f"Python {platform.python_version()}, NumPy {version('numpy')}, PyTorch {version('torch')}, "
+        f"{platform.system()} {platform.machine()}. A ratio is PyTorch's time over ours."
+    )
+    for name in options.sections or sections:
+        sections[name](options.rounds)
+
+
+if __name__ == "__main__":
+    main()
