@@ -1,0 +1,139 @@
+"""The workbench as a test sees it. Every action returns once the page has finished drawing."""
+
+import json
+import re
+from typing import NamedTuple
+from urllib.parse import quote
+
+import numpy as np
+
+from scripts.live_page import wait_until_drawn
+
+_REFUSAL = re.compile(r"status of 4(13|22)\b.*/api/v1/")
+
+
+class Number(NamedTuple):
+    kind: str
+    name: str
+    index: tuple[int, ...]
+    text: str
+
+
+class Lens:
+    def __init__(self, page, address):
+        self.page = page
+        self.problems = []
+        self._traces = []
+
+        def on_console(message):
+            if message.type == "error":
+                self.problems.append(f"console: {message.text} ({message.location['url']})")
+
+        def on_request(request):
+            if not request.url.startswith((address, "data:", f"blob:{address}")):
+                self.problems.append(f"request to another host: {request.url}")
+            if request.url == f"{address}api/v1/trace":
+                self._traces.append(request)
+
+        page.on("console", on_console)
+        page.on("request", on_request)
+        page.on("pageerror", lambda error: self.problems.append(f"uncaught: {error.stack or error}"))
+
+    def open(self, request=None, **view):
+        """Follows a link to `request`, or opens the first screen. `view` takes the store's view keys."""
+        assert request is not None or not view, "A link holds a view only beside a request."
+        fields = {"v": 1, "request": request, "view": view}
+        link = "&".join(f"{name}={quote(json.dumps(value))}" for name, value in fields.items())
+        self.visit("" if request is None else f"#{link}")
+
+    def visit(self, link):
+        if self.page.url != "about:blank":
+            self.page.goto("about:blank")  # or a change of the fragment alone would load nothing
+        self.page.goto(f"./{link}")
+        self.drawn()
+
+    def drawn(self):
+        wait_until_drawn(self.page)
+
+    def click(self, selector):
+        self.page.click(selector)
+        self.drawn()
+
+    def press(self, key):
+        self.page.keyboard.press(key)
+        self.drawn()
+
+    def type(self, text, into="#sentences"):
+        self.page.fill(into, text)
+        self.drawn()
+
+    def set(self, path, value):
+        """Uses the control for a setting such as "model.units", first opening the section that holds it."""
+        field = self.page.locator(f'[data-setting="{path}"]')
+        folded = self.page.locator("details:not([open])", has=field)
+        if folded.count():
+            folded.locator("summary").click()
+        if isinstance(value, bool):
+            field.locator("input").set_checked(value)
+        elif not isinstance(value, str):
+            field.locator("[type=number]").fill("" if value is None else str(value))
+        elif field.locator("select").count():
+            field.locator("select").select_option(value)
+        else:
+            field.locator(f'label:has([value="{value}"])').click()
+        self.drawn()
+
+    @property
+    def request(self):
+        """The last trace that the page asked for."""
+        return {name: value for name, value in self._traces[-1].post_data_json.items() if name != "drawing"}
+
+    def answer(self, request=None, route="trace"):
+        """The API's plain JSON, which the page itself never reads. By default, for the page's request."""
+        response = self.page.request.post(f"api/v1/{route}", data=json.dumps(request or self.request))
+        assert response.ok, response.text()
+        return response.json()
+
+    def refusal(self):
+        """The error on show. Chromium logs each refused request, and asking for this excuses those lines."""
+        assert self.page.is_visible("#error")
+        self.problems[:] = [problem for problem in self.problems if not _REFUSAL.search(problem)]
+        return self.text("#error")
+
+    def text(self, selector):
+        return self.page.text_content(selector, strict=True)
+
+    def texts(self, selector):
+        return self.page.locator(selector).all_text_contents()
+
+    def data(self, selector, *keys):
+        """For each match, a tuple of these data attributes."""
+        script = "(all, keys) => all.map((each) => keys.map((key) => each.dataset[key]))"
+        return list(map(tuple, self.page.eval_on_selector_all(selector, script, keys)))
+
+    def boxes(self, selector):
+        """For each match, its left, right, top, bottom, width and height in the window."""
+        script = "(all) => all.map((each) => each.getBoundingClientRect().toJSON())"
+        return self.page.eval_on_selector_all(selector, script)
+
+    def words(self):
+        """Along the time axis."""
+        return self.texts("text.word[data-column]")
+
+    def numbers(self, within):
+        """Every number printed in a grid or on a heatmap."""
+        found = self.page.eval_on_selector_all(
+            f"{within} g[data-kind][data-name] text.number[data-index]",
+            """(all) => all.map((text) => {
+              const { kind, name } = text.closest("[data-kind]").dataset;
+              return [kind, name, text.dataset.index.split(",").map(Number), text.textContent];
+            })""",
+        )
+        return [Number(kind, name, tuple(index), text) for kind, name, index, text in found]
+
+    def heatmaps(self, panel):
+        """What Plotly was given: a list of ("values.rnn0.h", units × columns)."""
+        found = self.page.eval_on_selector(
+            f'[data-panel="{panel}"] .figure', "({ data }) => data.map(({ name, z }) => [name, z])"
+        )
+        return [(name, np.array(z, dtype=float)) for name, z in found]
