@@ -1,25 +1,22 @@
 """Times the core beside PyTorch, on one thread each, and prints Markdown. See docs/performance.md.
 
 pip install -e . torch
-python scripts/benchmark_core.py [trace] [http]
+python -m scripts.benchmark_core [trace] [http]
 """
 
 import argparse
 import json
 import platform
-import socket
-import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from functools import partial
 from http.client import HTTPConnection
 from importlib.metadata import version
 from statistics import geometric_mean, median
 from typing import Any, TypeAlias
 
-import benchmark_torch
 import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
@@ -30,6 +27,8 @@ from rnn_core.tracing.plan import Plan, make_plan
 from rnn_core.tracing.record import Kind
 from rnn_core.tracing.run import run_plan
 from rnn_core.tracing.settings import Settings
+from scripts import benchmark_torch
+from scripts.live_server import serving
 
 Size: TypeAlias = tuple[int, int, int, int]  # rows, steps, features, units
 Job: TypeAlias = Callable[[], object]
@@ -81,7 +80,7 @@ def compare_http(rounds: int) -> None:
         arrays = loop.arrays()
         return json.dumps({kind: {name: a.tolist() for name, a in arrays[kind].items()} for kind in KINDS})
 
-    with _server() as port:
+    with serving() as port:
 
         def fetch() -> bytes:
             with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
@@ -154,29 +153,6 @@ def _turn(job: Job) -> float:
         job()
         times.append(time.perf_counter() - start)
     return median(times)
-
-
-@contextmanager
-def _server() -> Iterator[int]:
-    """The `rnn-lens` command, on a free port."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [sys.executable, "-c", "from app.cli import main; main()", "--no-browser", "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-        try:
-            deadline = time.monotonic() + 30
-            while not _is_listening(port):
-                if server.poll() is not None or time.monotonic() > deadline:
-                    sys.exit("The server did not start.")
-                time.sleep(0.1)
-            yield port
-        finally:
-            server.terminate()
-
-
-def _is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def _heading(title: str, *columns: str) -> None:

@@ -1,8 +1,8 @@
 """Records what real PyTorch and Keras compute, so that the tests can hold the core to it without them.
 
-    python scripts/record_frameworks.py pytorch       needs torch
-    python scripts/record_frameworks.py keras         needs torch and keras==3.15.1 (3.16.0 loses masks)
-    python scripts/record_frameworks.py tokenizers    needs tensorflow
+    python -m scripts.record_frameworks pytorch       needs torch
+    python -m scripts.record_frameworks keras         needs torch and keras==3.15.1 (3.16.0 loses masks)
+    python -m scripts.record_frameworks tokenizers    needs tensorflow
 
 Each writes a file in tests/fixtures, a case a line. Nothing here imports the core: the frameworks make
 the weights and the dropout masks, and only their names and layout are changed to ours.
