@@ -2,6 +2,8 @@
 
 import json
 import re
+from decimal import Decimal
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -137,3 +139,26 @@ class Lens:
             f'[data-panel="{panel}"] .figure', "({ data }) => data.map(({ name, z }) => [name, z])"
         )
         return [(name, np.array(z, dtype=float)) for name, z in found]
+
+    def assert_drawn_as_in_the_api(self, within="main"):
+        """Holds every printed number to the API's, as closely as it is printed. Gives the tensors seen."""
+        answer, numbers = self.answer(), self.numbers(within)
+        for number in numbers:
+            assert_printed(number.text, np.array(answer[number.kind][number.name])[number.index], number)
+        return {f"{number.kind}.{number.name}" for number in numbers}
+
+
+def assert_printed(text, value, context=None):
+    """`text` is `value`, rounded to the digits that it shows."""
+    if text == "≈0":
+        assert abs(value) < 0.005, context
+        return
+    printed = Decimal(text.replace("−", "-"))
+    half_a_digit = 0 if text == "0" else 0.5001 * 10.0 ** printed.as_tuple().exponent
+    assert abs(float(printed) - value) <= half_a_digit + 1e-6 * abs(value), (text, value, context)
+
+
+def example(name, **model):
+    [path] = (Path(__file__).parents[2] / "static" / "examples").glob(f"*-{name}.json")
+    request = json.loads(path.read_bytes())["request"]
+    return request | {"model": request.get("model", {}) | model}

@@ -1,0 +1,76 @@
+"""Times the page in Chromium, and prints Markdown: python -m scripts.benchmark_page"""
+
+import json
+from collections.abc import Callable
+from statistics import median, quantiles
+from typing import Any
+from urllib.parse import quote
+
+from playwright.sync_api import Page
+
+from scripts.live_page import LAPTOP, chromium, new_page, wait_until_drawn
+from scripts.live_server import serving
+
+ROUNDS = 40
+
+# From the key to the paint that follows the new run: the request, the drawing and Plotly are all inside.
+_KEYSTROKE = """async (round) => {
+  const { store } = await import("lens/store.js");
+  const box = document.querySelector("#sentences");
+  const ended = new AbortController();
+  const start = performance.now();
+  const arrived = new Promise((resolve) => store.on(["run"], resolve, ended.signal));
+  box.value = round % 2 ? box.value.slice(1) : `x${box.value}`;
+  box.dispatchEvent(new Event("input"));
+  await arrived;
+  ended.abort();
+  await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+  return performance.now() - start;
+}"""
+
+# The script, style and layout of one step, which must fit in a frame.
+_STEP = """async (round) => {
+  await new Promise(requestAnimationFrame);
+  const start = performance.now();
+  document.querySelector(round % 12 < 6 ? "#step-on" : "#step-back").click();
+  await null;
+  document.body.getBoundingClientRect();
+  return performance.now() - start;
+}"""
+
+
+def _times(page: Page, script: str) -> list[float]:
+    times = []
+    for number in range(ROUNDS):
+        times.append(page.evaluate(script, number))
+        wait_until_drawn(page)
+    return times
+
+
+def _sentences(rows: int, words: int) -> list[str]:
+    return [" ".join(f"w{(row * 7 + at) % 90}" for at in range(words)) for row in range(rows)]
+
+
+def main() -> None:
+    long = {"texts": _sentences(1, 200), "model": {"units": 256}}
+    cases: list[tuple[str, dict[str, Any] | None, str]] = [
+        ("A keystroke, default size", None, _KEYSTROKE),
+        ("A step, default size", None, _STEP),
+        ("A keystroke, 200 words × RNN(256)", long, _KEYSTROKE),
+        ("A step, 200 words × RNN(256)", long, _STEP),
+    ]
+    summaries: list[Callable[[list[float]], float]] = [median, lambda times: quantiles(times, n=20)[-1]]
+    with serving() as port, chromium() as browser:
+        print(f"Chromium {browser.version}\n\n| | median | 95% within |\n|---|--:|--:|")
+        for title, request, script in cases:
+            with browser.new_context(viewport=LAPTOP) as context:
+                page = new_page(context)
+                link = f"#v=1&request={quote(json.dumps(request))}" if request else ""
+                page.goto(f"http://127.0.0.1:{port}/{link}")
+                wait_until_drawn(page)
+                times = _times(page, script)
+            print(f"| {title} |", *(f"{summary(times):.0f} ms |" for summary in summaries), flush=True)
+
+
+if __name__ == "__main__":
+    main()

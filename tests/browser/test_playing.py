@@ -1,0 +1,77 @@
+"""The cursor, the keys, and the address bar."""
+
+from playwright.sync_api import expect
+
+from tests.browser.lens import example
+
+LIT = '[data-node="lane"].now'
+
+
+def test_steps_light_up_forward_and_then_backward(lens):
+    lens.open()
+    lit = []
+    for _ in range(6):
+        lens.press("ArrowRight")
+        lit.append((lens.data(LIT, "step")[-1][0], lens.text("#narration b")))
+    assert lit == [(step, "Forward:") for step in "012"] + [(step, "Gradient:") for step in "210"]
+    assert "gradients.x" in lens.assert_drawn_as_in_the_api('[data-panel="network"]')
+    lens.click("#step-back")
+    assert lens.data(LIT, "step") == [("1",)]
+
+
+def test_steps_not_yet_reached_are_dim(lens):
+    lens.open(example("four-sentences"), cursor=0)
+    assert lens.data('[data-node="lane"].ahead', "step") == [("1",), ("2",)]
+
+
+def test_space_plays_and_pauses(lens):
+    lens.open()
+    lens.page.keyboard.press("Space")
+    expect(lens.page.locator("#scrubber")).to_have_value("1")
+    lens.press("Space")
+    assert lens.page.get_attribute("#play", "aria-label") == "Play"
+
+
+def test_scrubbing_asks_the_server_nothing(lens):
+    lens.open()
+    lens.page.route("**/api/**", lambda route: route.abort())
+    lens.page.fill("#scrubber", "2")
+    lens.drawn()
+    assert "“name”" in lens.text("#narration")
+
+
+def test_reload_and_back_restore_the_picture(lens):
+    lens.open()
+    lens.type("one two")
+    lens.page.wait_for_url("**one%20two**")
+    lens.set("model.cell", "gru")
+    lens.press("Escape")
+    lens.click("#step-on")
+    lens.page.wait_for_url("**gru**cursor**")
+    lens.page.reload()
+    lens.drawn()
+    assert (lens.request["model"], lens.page.input_value("#scrubber")) == ({"cell": "gru"}, "0")
+    while "gru" in lens.page.url:
+        lens.page.go_back()
+    lens.drawn()
+    assert lens.request == {"texts": ["one two"]}
+
+
+def test_the_link_in_a_reply_opens_the_same_run(lens, address):
+    lens.open()
+    request = {"texts": ["100% a&b #c"], "model": {"units": 3}}
+    lens.visit(lens.answer(request)["view_url"].removeprefix(address))
+    assert lens.request == request
+
+
+def test_a_damaged_link_says_so(lens):
+    lens.visit("#v=1&request={%22texts")
+    assert "damaged" in lens.text("#toast")
+    assert lens.words() == ["hello", "my", "name"]
+
+
+def test_the_theme_is_remembered(lens):
+    lens.open()
+    lens.click("#theme")
+    lens.page.reload()
+    assert lens.page.get_attribute("html", "data-theme") == "dark"
