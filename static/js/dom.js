@@ -51,6 +51,28 @@ export function fill(element, ...children) {
 }
 
 /**
+ * Makes the children of `element` equal to those of `model`, keeping each that already is, so that the
+ * browser lays out only what differs. For pictures: a kept node keeps its old listeners.
+ * @param {Element} element @param {Element} model
+ */
+export function patch(element, model) {
+  const [present, wanted] = [[...element.childNodes], [...model.childNodes]];
+  for (const extra of present.slice(wanted.length)) extra.remove();
+  for (const [at, node] of wanted.entries()) {
+    const old = present[at];
+    if (!old) element.append(node);
+    else if (old.isEqualNode(node)) continue;
+    else if (
+      node instanceof Element &&
+      node.firstElementChild &&
+      old.cloneNode().isEqualNode(node.cloneNode())
+    )
+      patch(/** @type {Element} */ (old), node);
+    else old.replaceWith(node);
+  }
+}
+
+/**
  * An element that the template is known to hold.
  * @template {Element} [T=HTMLElement]
  * @param {string} selector

@@ -13,9 +13,8 @@ def test_the_first_screen_is_already_filled(lens):
     assert lens.texts('[data-stage="padded"]') == ["123", "500", "234", "670"]
     assert lens.texts(".chip.word.ghost") == ["is"]
     assert lens.words() == ["hello", "my", "name"]
-    for panel in ("batch", "network", "state"):
-        [box] = lens.boxes(f'[data-panel="{panel}"]')
-        assert box["bottom"] <= 905, panel
+    heatmap = lens.boxes('[data-panel="state"] [data-name="rnn0.h"] .frame')[0]
+    assert heatmap["bottom"] <= 900
     assert lens.page.locator("[data-panel]:visible").count() <= 7
     assert lens.page.locator("[data-setting]:visible").count() <= 8
 

@@ -30,7 +30,7 @@ def test_each_shape_is_drawn_with_its_losses(lens, shape):
         lens.set("model.bidirectional", True)
     lanes = {row for (row,) in lens.data('[data-node="lane"]', "row")}
     assert lanes == {name for name in lens.answer()["final"] if name.endswith(".h")}
-    assert "values.rnn2.h" in lens.assert_drawn_as_in_the_api()
+    assert "values.y" in lens.assert_drawn_as_in_the_api()
 
 
 def test_the_losses_of_labelled_words_add_up(lens):

@@ -1,6 +1,6 @@
 // Heatmaps of units against time, stacked on the time axis. They share one Plotly figure, laid out in pixels.
 
-import { clamp, fill, html, range, svg } from "lens/dom.js";
+import { clamp, html, range, svg } from "lens/dom.js";
 import { inkOn, painter, scaleOf, stops, svgLegend } from "lens/draw/colour.js";
 import { Grid, vectorGrid } from "lens/draw/grid.js";
 import { plot } from "lens/draw/plotly.js";
@@ -19,7 +19,6 @@ const MOST_LABELS = 700;
 
 export class Heatmaps {
   #figure = html("div", { class: "figure", "aria-hidden": "true" });
-  #veil = svg("g", { class: "veil" });
   /** @type {Placed[]} */
   #strips = [];
 
@@ -74,7 +73,11 @@ export class Heatmaps {
       elements: this.#strips.flatMap(labels),
       scrolling: {
         gutter,
-        elements: [...this.#strips.flatMap((strip) => flags(run, strip)), ...numbers, this.#veil],
+        elements: [
+          ...this.#strips.flatMap((strip) => flags(run, strip)),
+          ...numbers,
+          svg("g", { class: "veil" }),
+        ],
         regions: grids.flat(),
       },
     });
@@ -93,10 +96,9 @@ export class Heatmaps {
         );
       }),
     );
-    fill(
-      this.#veil,
-      veils.map((rect) => svg("rect", { ...rect })),
-    );
+    this.surface.picture
+      .querySelector(".veil")
+      ?.replaceChildren(...veils.map((rect) => svg("rect", { ...rect })));
   }
 }
 

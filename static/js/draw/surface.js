@@ -1,7 +1,7 @@
 // A picture whose numbers can be pointed at. It finds the number under the pointer or the keys,
 // and draws the highlights that all pictures share. Views only say where they drew what.
 
-import { clamp, fill, html, svg } from "lens/dom.js";
+import { clamp, fill, html, patch, svg } from "lens/dom.js";
 import { hideTip, showTip } from "lens/draw/tip.js";
 import { boxOf, select, selected } from "lens/model/address.js";
 import { sourcesOf } from "lens/model/sources.js";
@@ -78,7 +78,10 @@ export class Surface {
     }
     const window = { x: this.#gutter, width: width - this.#gutter, height };
     const viewBox = `${window.x} 0 ${window.width} ${height}`;
-    fill(this.picture, scrolling && svg("svg", { ...window, viewBox }, scrolling.elements), elements);
+    patch(
+      this.picture,
+      svg("g", {}, scrolling && svg("svg", { ...window, viewBox }, scrolling.elements), elements),
+    );
     repaintSoon();
   }
 
