@@ -62,20 +62,3 @@ def validate(schema: type[Schema], content: Any) -> Schema:
         raise RequestValidationError(
             [{**fault, "loc": ("body", *fault["loc"])} for fault in faults]
         ) from None
-
-
-def documented(schema: type[BaseModel]) -> dict[str, Any]:
-    """The OpenAPI entry for a body that its route reads for itself."""
-    _DOCUMENTED.append(schema)
-    return {"application/json": {"schema": {"$ref": f"#/components/schemas/{schema.__name__}"}}}
-
-
-def documented_schemas() -> dict[str, Any]:
-    schemas: dict[str, Any] = {}
-    for schema in _DOCUMENTED:
-        described = schema.model_json_schema(ref_template="#/components/schemas/{model}")
-        schemas |= described.pop("$defs", {}) | {schema.__name__: described}
-    return schemas
-
-
-_DOCUMENTED: list[type[BaseModel]] = []

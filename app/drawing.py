@@ -10,7 +10,7 @@ from rnn_core import Trace
 from rnn_core.analysis.graph import Graph
 from rnn_core.analysis.notation import lane_titles, notation
 from rnn_core.analysis.terms import FUNCTIONS, Term
-from rnn_core.arrays import Array
+from rnn_core.arrays import Array, length
 from rnn_core.equations import Equation, Operand, Projection
 from rnn_core.tracing.reading import Reading
 
@@ -45,8 +45,7 @@ def drawing(trace: Trace, row: int) -> dict[str, Any]:
         "guesses": guesses,
         "output_names": _output_names(trace, guesses["ids"], rows),
         "gradient_norms": {
-            lane: np.linalg.norm(trace.gradients[f"{lane}.h"][rows].astype(np.float64), axis=2)
-            for _, lane in trace.network.lanes()
+            lane: length(trace.gradients[f"{lane}.h"][rows]) for _, lane in trace.network.lanes()
         },
         "about": _about(trace),
         "tensors": {

@@ -8,9 +8,9 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from threadpoolctl import threadpool_limits
 
-from app import bodies, errors
+from app import errors, openapi
 from app.paths import STATIC
-from app.routes import pages, trace
+from app.routes import pages, trace, wiring
 from app.security import SecurityHeaders
 from app.workload import Workload
 
@@ -18,7 +18,7 @@ from app.workload import Workload
 class _Application(FastAPI):
     def openapi(self) -> dict[str, Any]:
         described = super().openapi()
-        described["components"]["schemas"] |= bodies.documented_schemas()
+        described["components"]["schemas"] |= openapi.components()
         return described
 
 
@@ -38,7 +38,7 @@ def create_app() -> FastAPI:
     app.state.workload = Workload()
     errors.install(app)
     app.add_middleware(SecurityHeaders)
-    for routes in (trace, pages):
+    for routes in (trace, wiring, pages):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.mount("/vendor/plotly", StaticFiles(packages=[("plotly", "package_data")]))

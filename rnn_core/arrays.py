@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -38,3 +39,9 @@ class Layout:
 
 def shape_text(shape: Shape) -> str:
     return "×".join(map(str, shape)) or "a single number"
+
+
+def length(vectors: Array) -> Array:
+    """Along the last axis. In float64, since the square of a fading gradient underflows long before it does."""
+    lengths: Array = np.linalg.norm(vectors.astype(np.float64), axis=-1)
+    return lengths

@@ -48,3 +48,5 @@ RETURNED_TEXT = Limit(
 )
 EDITS = Limit(256, "edits", "Undo some edits.")
 DESCENT_STEPS = Limit(2000, "steps of gradient descent", "Take fewer steps.")
+DESCRIBED = Limit(1_000_000, "units or features in a summary", "Use fewer.")
+EXPORTED = Limit(1_000_000, "numbers written out in one program", "Use a smaller model, or fewer rows.")

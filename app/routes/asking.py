@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from fastapi import Request, Response
-from pydantic import BaseModel
 
-from app import bodies
+from app import bodies, openapi
 from app.replies import json_response
 from app.schemas.request import Run
 from app.schemas.response import errors
@@ -17,12 +16,12 @@ from rnn_core.tracing.plan import Plan, make_plan
 Asked = TypeVar("Asked", bound=Run)
 
 
-def described(asked: type[Run], reply: type[BaseModel]) -> dict[str, Any]:
-    """The keywords for `router.post`. FastAPI cannot see a body that its route reads for itself."""
+def described(asked: type[Run], reply: type) -> dict[str, Any]:
+    """The keywords for `router.post`."""
     return {
-        "response_model": reply,
-        "responses": errors(413, 422, 429),
-        "openapi_extra": {"requestBody": {"required": True, "content": bodies.documented(asked)}},
+        "responses": {200: {"content": openapi.json_of(reply)}, **errors(413, 422, 429)},
+        "response_class": Response,
+        "openapi_extra": {"requestBody": {"required": True, "content": openapi.json_of(asked)}},
     }
 
 

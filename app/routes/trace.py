@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict
 
-from app import bodies
+from app import bodies, openapi
 from app.drawing import drawing
 from app.errors import Refusal
 from app.replies import LONGEST_LINK, json_response, trace_reply, view_url
@@ -45,7 +45,7 @@ class TextOptions(BaseModel):
     openapi_extra={
         "requestBody": {
             "required": True,
-            "content": bodies.documented(TraceRequest)
+            "content": openapi.json_of(TraceRequest)
             | {"text/plain": {"schema": {"type": "string"}, "example": "hello my name is\nslim shady"}},
         }
     },

@@ -46,26 +46,18 @@ class Plan:
             notices.append(Notice("sees_the_answer", f"{message} Give labels to make this a fair task."))
         return notices
 
+    def work_for(self, rows: int, more_steps: int = 0) -> int:
+        """Of one more pass, over a batch of another size."""
+        steps = [self.layouts[name].shape[1] for name in ("x", "decoder_x") if name in self.layouts]
+        layouts = self.network.value_layouts(rows, steps[0] + more_steps, *steps[1:])
+        return check_size(self.network, layouts, self.settings.dtype)
+
 
 def make_plan(settings: Settings) -> Plan:
     settings.check()
     task = read_task(settings)
-    limits.WORDS.check(task.answers.outputs, "outputs")
-    batch = task.source.batch
-    network = build_network(
-        settings,
-        Embedding(task.words, settings.embed_dim) if batch.inputs is None else Input(batch.inputs.shape[2]),
-        task.answers.outputs,
-        settings.output_function,
-        decoder_words=max(task.decoder.words, task.answers.outputs) if task.decoder else 0,
-        training=settings.training,
-    )
-
-    rows = len(batch.mask)
-    steps = [reading.padding.steps for reading in (task.source, task.decoder) if reading]
-    if task.free:
-        steps[-1] = max(steps[-1], task.free.most_steps)
-    layouts = network.value_layouts(rows, *steps)
+    network, layouts = outline(settings, task)
+    steps = [layouts[name].shape[1] for name in ("x", "decoder_x") if name in layouts]
     work = check_size(network, layouts, settings.dtype)
     holds = _holds(settings, network, layouts)
     # Each edit copies its tensor: a weight once, and a held value in every pass.
@@ -94,6 +86,24 @@ def make_plan(settings: Settings) -> Plan:
         cuts=_cuts(settings, max(steps)),
         work=work,
     )
+
+
+def outline(settings: Settings, task: Task) -> tuple[Network, dict[str, Layout]]:
+    """The layers, and the shape of every value."""
+    limits.WORDS.check(task.answers.outputs, "outputs")
+    batch = task.source.batch
+    network = build_network(
+        settings,
+        Embedding(task.words, settings.embed_dim) if batch.inputs is None else Input(batch.inputs.shape[2]),
+        task.answers.outputs,
+        settings.output_function,
+        decoder_words=max(task.decoder.words, task.answers.outputs) if task.decoder else 0,
+        training=settings.training,
+    )
+    steps = [reading.padding.steps for reading in (task.source, task.decoder) if reading]
+    if task.free:
+        steps[-1] = max(steps[-1], task.free.most_steps)
+    return network, network.value_layouts(len(batch.mask), *steps)
 
 
 def check_size(network: Network, layouts: dict[str, Layout], dtype: str) -> int:

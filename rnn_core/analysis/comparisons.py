@@ -1,0 +1,122 @@
+"""One row run again in several ways, with the trace's weights: padded differently, or cut into chunks."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rnn_core import limits
+from rnn_core.arrays import Array, length
+from rnn_core.errors import InputError
+from rnn_core.feed import Batch, Feed
+from rnn_core.network import Network
+from rnn_core.recurrent import Recurrent
+from rnn_core.tracing.checks import within
+from rnn_core.tracing.record import Trace
+from rnn_core.tracing.run import differentiate
+
+SHOWN_UNITS = 32  # of each state in a reply; distances are over all units
+
+
+@dataclass(frozen=True)
+class Padded:
+    padding: str
+    mask: bool
+    steps: list[int | None]  # where each step's word stands in the batch; null for padding
+    states: list[list[float]]  # the top layer's, reading forward
+    final: list[float]  # both directions joined
+    distance: float  # of `final` from the unpadded one
+
+
+@dataclass(frozen=True)
+class PaddingComparison:
+    variants: list[Padded]
+    pad_vector_is_zero: bool
+
+
+@np.errstate(all="ignore")
+def compare_padding(trace: Trace, row: int, pad: int) -> PaddingComparison:
+    """At inference, and without held values or cuts: those belong to positions, which padding moves."""
+    within(row, len(trace.mask), "row")
+    words = trace.mask[row].nonzero()[0].tolist()
+    if not words:
+        raise InputError("This row is all padding. Choose one with a word in it.", "row")
+    limits.STEPS.check(len(words) + pad, "pad")
+    stack = [
+        layer for layer in trace.network.layers if isinstance(layer, Recurrent) and layer.side == "encoder"
+    ]
+    one = trace.feed.repeat_row(row, 1)
+
+    def run(steps: list[int | None], mask: bool) -> tuple[Array, Array]:
+        layers = (replace(layer, mask=mask, training=False) for layer in stack)
+        network = replace(trace.network, layers=(trace.network.layers[0], *layers))
+        feed = Feed(_rearranged(one.batch, steps), initial_state=one.initial_state)
+        return _states(network, feed, trace, stack[-1])
+
+    nothing = [None] * pad
+    layouts: dict[str, list[int | None]] = {"none": words, "pre": nothing + words, "post": words + nothing}
+    runs = {(end, mask): run(layouts[end], mask) for mask in (False, True) for end in layouts}
+    variants = [
+        Padded(
+            end,
+            mask,
+            layouts[end],
+            states[:, :SHOWN_UNITS].tolist(),
+            final.tolist(),
+            float(np.linalg.norm(final - runs["none", False][1])),
+        )
+        for (end, mask), (states, final) in runs.items()
+    ]
+    return PaddingComparison(variants, not trace.weights.get("embedding", np.zeros(1))[0].any())
+
+
+def _rearranged(batch: Batch, steps: list[int | None]) -> Batch:
+    real = np.array([[step is not None for step in steps]])
+    picked = [step or 0 for step in steps]
+    return Batch(
+        real,
+        None if batch.ids is None else batch.ids[:, picked] * real,
+        None if batch.inputs is None else batch.inputs[:, picked] * real[..., None],
+    )
+
+
+def _states(network: Network, feed: Feed, trace: Trace, top: Recurrent) -> tuple[Array, Array]:
+    run = network.forward(feed, trace.weights)
+    final = network.final_states(run)
+    return run.values[f"{top.name}.h"][0], np.concatenate([final[f"{lane}.h"][0] for lane in top.lanes])
+
+
+@dataclass(frozen=True)
+class Chunked:
+    name: str
+    states: list[list[float]]
+    distances: list[float]  # of each step's state from that of one pass
+    gradient_norms: list[float]  # of each step's state, from the row's last loss alone
+
+
+@dataclass(frozen=True)
+class ChunkComparison:
+    lane: str
+    cuts: list[int]
+    variants: list[Chunked]
+
+
+@np.errstate(all="ignore")
+def compare_chunks(trace: Trace, row: int, chunk: int) -> ChunkComparison:
+    within(row, len(trace.mask), "row")
+    lane = [layer for layer, _ in trace.network.lanes()][-1].name
+    cuts = list(range(chunk, trace.layouts[f"{lane}.h"].shape[1], chunk))
+    objective = trace.scoring.take(np.array([row]))
+    if objective.counted.ndim == 2:
+        is_last = objective.counted.cumsum(axis=1) == objective.counted.sum()
+        objective = replace(objective, counted=objective.counted & is_last)
+
+    variants, whole = [], None
+    for name in ("one_pass", "stateful", "stateless"):
+        feed = trace.feed.repeat_row(row, 1)
+        feed = replace(feed, cuts=() if name == "one_pass" else cuts, stateful=name != "stateless")
+        _, back = differentiate(trace.network, trace.weights, feed, objective, of_weights=False)
+        states, gradients = back.forward.values[f"{lane}.h"][0], back.gradients[f"{lane}.h"][0]
+        whole = states if whole is None else whole
+        lengths = (length(array).tolist() for array in (states - whole, gradients))
+        variants.append(Chunked(name, states[:, :SHOWN_UNITS].tolist(), *lengths))
+    return ChunkComparison(lane, cuts, variants)

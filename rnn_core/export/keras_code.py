@@ -1,0 +1,103 @@
+"""The model as a Keras Functional model."""
+
+from collections.abc import Iterator
+
+from rnn_core.arrays import Side, Tensors
+from rnn_core.export.porting import KERAS_CLASSES, modules
+from rnn_core.export.subject import Subject
+from rnn_core.recurrent import Recurrent
+
+IMPORTS = "import keras\nimport numpy as np\nfrom keras import layers"
+
+
+def weights(subject: Subject) -> dict[str, Tensors]:
+    return {
+        module.name: {weight.name: weight.make(subject.trace.weights) for weight in module.weights}
+        for module in modules(subject.trace.network, "keras")
+    }
+
+
+def model(subject: Subject) -> str:
+    if subject.first.mask and len(subject.stack("encoder")) > 1:
+        subject.notes.append("Keras 3.16.0 loses the mask after a recurrent layer. Use another version.")
+    used = [
+        name for name in subject.arguments if not name.endswith("mask") or _is_explicit(subject, name[:-4])
+    ]
+    inputs = ", ".join(used) if len(used) == 1 else f"[{', '.join(used)}]"
+    build = ["def build():", *(_input(subject, name) for name in used), *_layers(subject)]
+    build.append(f"return keras.Model({inputs}, y)")
+    return (
+        "\n    ".join(build)
+        + f"""
+
+
+model = build()
+for name, arrays in weights.items():
+    model.get_layer(name).set_weights(list(arrays.values()))
+
+
+def predict({subject.signature}):
+    return model.predict({inputs}, verbose=0)"""
+    )
+
+
+def _is_explicit(subject: Subject, prefix: str) -> bool:
+    """Whether the mask has to be passed in, because `mask_zero` cannot find it."""
+    is_padded = not subject.arguments[f"{prefix}mask"].all()
+    has_ids = f"{prefix}ids" in subject.arguments
+    return subject.first.mask and not subject.pads_with_zeros(prefix) and (is_padded or has_ids)
+
+
+def _input(subject: Subject, name: str) -> str:
+    array = subject.arguments[name]
+    shape = array.shape[1:] if name.endswith("0") else (None, *array.shape[2:])
+    dtype = {"i": ', dtype="int32"', "b": ', dtype="bool"'}.get(array.dtype.kind, "")
+    return f"{name} = keras.Input({shape}{dtype})"
+
+
+def _layers(subject: Subject) -> Iterator[str]:
+    yield from _stack(subject, "encoder")
+    if subject.readout == "decoder":
+        yield from _stack(subject, "decoder")
+    elif subject.readout == "last_step":
+        yield "x = x[:, -1]"
+    output = subject.trace.network.output
+    yield f'y = layers.Dense({subject.head.outputs}, activation="{output}", name="head")(x)'
+
+
+def _stack(subject: Subject, side: Side) -> Iterator[str]:
+    prefix, stack = "decoder_" * (side == "decoder"), subject.stack(side)
+    is_explicit = _is_explicit(subject, prefix)
+    if embedding := subject.embedding(side):
+        sizes = f"{embedding.words}, {embedding.features}"
+        masking = ", mask_zero=True" * (subject.first.mask and not is_explicit)
+        yield f'x = layers.Embedding({sizes}{masking}, name="{embedding.name}")({prefix}ids)'
+    else:
+        yield "x = inputs"
+    hands_over = subject.readout == "decoder" and side == "encoder"
+    for depth, layer in enumerate(stack):
+        call, count = f"x, mask={prefix}mask" if is_explicit else "x", len(subject.states)
+        if len(layer.starts_from) == 2:
+            source = layer.starts_from[0]
+            yield f"{source} = [layers.concatenate([a, b]) for a, b in zip({source}[:{count}], {source}[{count}:])]"
+        if layer.starts_from:
+            call += f", initial_state={layer.starts_from[0]}"
+        elif "h0" in subject.arguments:
+            lanes = range(depth * len(layer.lanes), (depth + 1) * len(layer.lanes))
+            starts = ", ".join(f"{state}0[:, {at}]" for at in lanes for state in subject.states)
+            call += f", initial_state=[{starts}]"
+        made = _recurrent(layer, layer is not stack[-1] or subject.readout != "final", hands_over)
+        yield f"x{f', *{layer.name}' * hands_over} = {made}({call})"
+
+
+def _recurrent(layer: Recurrent, return_sequences: bool, return_state: bool) -> str:
+    options = {
+        "activation": layer.activation == "relu" and '"relu"',
+        "dropout": layer.dropout,
+        "recurrent_dropout": layer.recurrent_dropout,
+        "return_sequences": return_sequences,
+        "return_state": return_state,
+    }
+    given = "".join(f", {name}={value}" for name, value in options.items() if value)
+    opened = f"layers.{KERAS_CLASSES[layer.kind]}({layer.units}{given}"
+    return (f"layers.Bidirectional({opened})" if layer.bidirectional else opened) + f', name="{layer.name}")'

@@ -1,0 +1,137 @@
+"""Each weight under the name, and in the layout, that the page, Keras or PyTorch gives it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from math import prod
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from rnn_core.analysis.notation import notation
+from rnn_core.arrays import Array, Shape, Tensors
+from rnn_core.layers import Dense, Embedding
+from rnn_core.network import Layer, Network
+from rnn_core.recurrent import Recurrent
+
+Convention: TypeAlias = Literal["page", "keras", "pytorch"]
+KERAS_CLASSES = {"rnn": "SimpleRNN", "lstm": "LSTM", "gru": "GRU"}
+
+
+@dataclass(frozen=True)
+class Ported:
+    """Its shape is known without the numbers, so that a model too large to run can be described."""
+
+    name: str
+    shape: Shape
+    make: Callable[[Tensors], Array]
+    bands: tuple[str, ...] = ()  # the gates, in their order along `band_axis`
+    band_axis: int = 0
+
+    @property
+    def size(self) -> int:
+        return prod(self.shape)
+
+
+@dataclass(frozen=True)
+class Module:
+    """What that convention calls one layer. In PyTorch it is a whole stack."""
+
+    name: str
+    type: str
+    layers: tuple[Layer, ...]
+    weights: tuple[Ported, ...]
+
+
+def modules(network: Network, convention: Convention) -> list[Module]:
+    found: dict[str, Module] = {}
+    for layer in network.layers:
+        if layer.weight_layouts():
+            name, kind, weights = _PORTERS[convention](layer)
+            stack = found.get(name, Module(name, kind, (), ()))
+            found[name] = Module(name, kind, (*stack.layers, layer), (*stack.weights, *weights))
+    return list(found.values())
+
+
+def _bands(layer: Layer, gates: tuple[str, ...] = ()) -> tuple[str, ...]:
+    return gates or layer.cell.gates if isinstance(layer, Recurrent) and layer.kind != "rnn" else ()
+
+
+def _kept(layer: Layer, ours: str, name: str) -> Ported:
+    shape = layer.weight_layouts()[ours].shape
+    return Ported(name, shape, lambda weights: weights[ours], _bands(layer), len(shape) - 1)
+
+
+def _transposed(layer: Layer, ours: str, name: str) -> Ported:
+    shape = layer.weight_layouts()[ours].shape
+    return Ported(name, shape[::-1], lambda weights: weights[ours].T, _bands(layer))
+
+
+def _page(layer: Layer) -> tuple[str, str, list[Ported]]:
+    port = _kept if isinstance(layer, Embedding) else _transposed
+    weights = [
+        port(layer, name, notation(name).symbol + (" ←" if "_back." in name else ""))
+        for name in layer.weight_layouts()
+    ]
+    if isinstance(layer, Recurrent):
+        return layer.name, ("two-way " if layer.bidirectional else "") + layer.kind.upper(), weights
+    return layer.name, type(layer).__name__, weights
+
+
+def _keras(layer: Layer) -> tuple[str, str, list[Ported]]:
+    if not isinstance(layer, Recurrent):
+        names = ["kernel", "bias"] if isinstance(layer, Dense) else ["embeddings"]
+        pairs = zip(layer.weight_layouts(), names, strict=True)
+        return layer.name, type(layer).__name__, [_kept(layer, ours, name) for ours, name in pairs]
+    kind = KERAS_CLASSES[layer.kind]
+    weights = [weight for lane in layer.lanes for weight in _keras_lane(layer, lane)]
+    return layer.name, f"Bidirectional({kind})" if layer.bidirectional else kind, weights
+
+
+def _keras_lane(layer: Recurrent, lane: str) -> Iterator[Ported]:
+    way = ("backward/" if layer.reads_backward(lane) else "forward/") if layer.bidirectional else ""
+    yield _kept(layer, f"{lane}.W_x", f"{way}kernel")
+    yield _kept(layer, f"{lane}.W_h", f"{way}recurrent_kernel")
+    if layer.kind == "gru":
+        yield Ported(
+            f"{way}bias",
+            (2, 3 * layer.units),
+            lambda weights: np.stack([weights[f"{lane}.b"], weights[f"{lane}.b_h"]]),
+            _bands(layer),
+            band_axis=1,
+        )
+    else:
+        yield _kept(layer, f"{lane}.b", f"{way}bias")
+
+
+def _pytorch(layer: Layer) -> tuple[str, str, list[Ported]]:
+    if isinstance(layer, Dense):
+        pairs = zip(layer.weight_layouts(), ["weight", "bias"], strict=True)
+        return layer.name, "nn.Linear", [_transposed(layer, ours, name) for ours, name in pairs]
+    if not isinstance(layer, Recurrent):
+        return layer.name, "nn.Embedding", [_kept(layer, layer.name, "weight")]
+    roles = {"weight_ih": "W_x", "weight_hh": "W_h", "bias_ih": "b", "bias_hh": "b_h"}
+    stack = layer.name.rstrip("0123456789")
+    suffix = f"_l{layer.name.removeprefix(stack)}"
+    weights = [
+        _pytorch_weight(layer, lane, ours, name + suffix + ("_reverse" if layer.reads_backward(lane) else ""))
+        for lane in layer.lanes
+        for name, ours in roles.items()
+    ]
+    return stack, f"nn.{layer.kind.upper()}", weights
+
+
+def _pytorch_weight(layer: Recurrent, lane: str, ours: str, name: str) -> Ported:
+    gates = layer.cell.gates
+    order = ("r", "z", "n") if layer.kind == "gru" else gates
+    shape = layer.weight_layouts()[f"{lane}.{ours.replace('b_h', 'b')}"].shape[::-1]
+
+    def make(weights: Tensors) -> Array:
+        if f"{lane}.{ours}" not in weights:  # the first of PyTorch's two biases takes all of our one
+            return np.zeros(shape, np.float32)
+        blocks = np.split(weights[f"{lane}.{ours}"].T, len(gates))
+        return np.concatenate([blocks[gates.index(gate)] for gate in order])
+
+    return Ported(name, shape, make, _bands(layer, order))
+
+
+_PORTERS = {"page": _page, "keras": _keras, "pytorch": _pytorch}

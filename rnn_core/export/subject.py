@@ -1,0 +1,73 @@
+"""What an exported program has to reproduce, and the data that it is given for that."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rnn_core.arrays import Side, Tensors
+from rnn_core.layers import Dense, Embedding
+from rnn_core.recurrent import Recurrent
+from rnn_core.tracing.record import Trace
+
+
+@dataclass
+class Subject:
+    trace: Trace
+    arguments: Tensors  # of the program's `predict`, by name
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, trace: Trace) -> "Subject":
+        arguments: Tensors = {}
+        for prefix, batch in (("", trace.feed.batch), ("decoder_", trace.feed.decoder)):
+            if batch:
+                name, content = ("ids", batch.ids) if batch.inputs is None else ("inputs", batch.inputs)
+                assert content is not None
+                arguments |= {prefix + name: content, f"{prefix}mask": batch.mask}
+        subject = cls(trace, arguments)
+        if trace.feed.initial_state:
+            lanes = [lane for layer in subject.stack("encoder") for lane in layer.lanes]
+            for state in subject.states:
+                arguments[f"{state}0"] = np.stack(
+                    [trace.values[f"{lane}.{state}0"] for lane in lanes], axis=1
+                )
+        return subject
+
+    def stack(self, side: Side) -> list[Recurrent]:
+        layers = self.trace.network.layers
+        return [layer for layer in layers if isinstance(layer, Recurrent) and layer.side == side]
+
+    def embedding(self, side: Side) -> Embedding | None:
+        layers = self.trace.network.layers
+        return next((layer for layer in layers if isinstance(layer, Embedding) and layer.side == side), None)
+
+    @property
+    def first(self) -> Recurrent:
+        return self.stack("encoder")[0]
+
+    @property
+    def head(self) -> Dense:
+        head = self.trace.network.layers[-1]
+        assert isinstance(head, Dense)
+        return head
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return self.first.cell.states
+
+    @property
+    def readout(self) -> str:
+        return self.trace.plan.settings.readout
+
+    @property
+    def restarts(self) -> list[int]:
+        return [] if self.trace.feed.stateful else list(self.trace.feed.cuts)
+
+    @property
+    def signature(self) -> str:
+        return ", ".join(self.arguments)
+
+    def pads_with_zeros(self, prefix: str = "") -> bool:
+        """Whether the mask can be told from the ids. A free run may say id 0 and go on."""
+        ids = self.arguments.get(f"{prefix}ids")
+        return ids is not None and np.array_equal(ids != 0, self.arguments[f"{prefix}mask"])

@@ -1,0 +1,134 @@
+"""Shapes and parameters, as `model.summary()` lists them. Nothing is run, so any size can be described."""
+
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from rnn_core import limits
+from rnn_core.arrays import Layout
+from rnn_core.errors import TooLargeError
+from rnn_core.export.porting import Convention, Module, Ported, modules
+from rnn_core.layers import Dense, Embedding, Readout
+from rnn_core.network import Network
+from rnn_core.recurrent import Recurrent
+from rnn_core.tracing.plan import make_plan, outline
+from rnn_core.tracing.settings import Settings
+from rnn_core.tracing.task import read_task
+
+
+@dataclass(frozen=True)
+class Block:
+    name: str
+    shape: tuple[int, ...]
+    bands: tuple[str, ...]
+    band_axis: int
+
+
+@dataclass(frozen=True)
+class LayerSummary:
+    name: str
+    type: str
+    output_shape: tuple[int, ...]
+    parameters: int
+    formula: str
+    weights: list[Block]
+
+
+@dataclass(frozen=True)
+class Listing:
+    parameters: int
+    layers: list[LayerSummary]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Summary:
+    runnable: bool
+    page: Listing
+    keras: Listing
+    pytorch: Listing
+
+
+def summarize(settings: Settings, *, reset_after: bool = True) -> Summary:
+    """`reset_after=False` counts Keras's older GRU, which has one bias."""
+    limits.DESCRIBED.check(settings.units, "units")
+    limits.DESCRIBED.check(settings.embed_dim, "embed_dim")
+    replace(settings, units=1, embed_dim=1).check()
+    network, layouts = outline(settings, read_task(settings))
+    try:
+        # Given arrays and edits fit one size only, and the question here is about others.
+        make_plan(replace(settings, weights={}, initial_state={}, edits=()))
+        runnable = True
+    except TooLargeError:
+        runnable = False
+    listings = (_listing(network, layouts, convention, reset_after) for convention in get_args(Convention))
+    return Summary(runnable, *listings)
+
+
+def _listing(
+    network: Network, layouts: dict[str, Layout], convention: Convention, reset_after: bool
+) -> Listing:
+    layers = []
+    for module in modules(network, convention):
+        weights = [
+            _with_one_bias(w) if convention == "keras" and not reset_after else w for w in module.weights
+        ]
+        last = module.layers[-1]
+        after = network.layers[network.layers.index(last) + 1 :]
+        is_read_once = convention == "keras" and after[:1] == (Readout("final", getattr(last, "lanes", ())),)
+        layers.append(
+            LayerSummary(
+                module.name,
+                module.type,
+                layouts["readout" if is_read_once else last.output].shape,
+                sum(weight.size for weight in weights),
+                _formula(module, weights),
+                [Block(weight.name, weight.shape, weight.bands, weight.band_axis) for weight in weights],
+            )
+        )
+    cell = next(network.lanes())[0].kind
+    return Listing(sum(layer.parameters for layer in layers), layers, _notes(cell, convention, reset_after))
+
+
+def _with_one_bias(weight: Ported) -> Ported:
+    if weight.name.endswith("bias") and len(weight.shape) == 2:
+        return replace(weight, shape=weight.shape[1:], band_axis=0)
+    return weight
+
+
+def _formula(module: Module, weights: list[Ported]) -> str:
+    first = module.layers[0]
+    if isinstance(first, Embedding):
+        return f"{first.words:,} words × {first.features:,}"
+    if isinstance(first, Dense):
+        return f"{first.outputs:,} outputs × ({first.inputs:,} inputs + 1 bias)"
+    stack = [layer for layer in module.layers if isinstance(layer, Recurrent)]
+    gates, units, lanes = len(stack[0].cell.gates), stack[0].units, len(stack[0].lanes)
+    per_unit = sum(weight.size for weight in weights) // (gates * units * lanes)
+    biases = (per_unit - sum(layer.inputs + units for layer in stack)) // len(stack)
+    factors = "2 directions × " * (lanes > 1) + f"{gates} gates × " * (gates > 1)
+    return " + ".join(
+        f"{factors}{units:,} units × ({layer.inputs:,} inputs + {units:,} + {biases} bias{'es' * (biases > 1)})"
+        for layer in stack
+    )
+
+
+def _notes(cell: str, convention: Convention, reset_after: bool) -> list[str]:
+    notes = {
+        "page": ["Vectors are columns, so a matrix has a row for each number that it makes."],
+        "keras": ["Vectors are rows, so a kernel has a column for each number that it makes."],
+        "pytorch": [
+            "These shapes assume batch_first=True. Without it PyTorch takes the first axis for time, "
+            "and raises no error.",
+            "The gates run r, z, n, where Keras has z, r, n."
+            if cell == "gru"
+            else "There are two biases where Keras has one. They are only ever added.",
+        ],
+    }[convention]
+    if convention == "keras" and cell == "gru":
+        notes.append(
+            "The bias has two rows: one for the input, and one inside the reset gate's reach."
+            if reset_after
+            else "With reset_after=False the reset gate acts before the product, and there is one bias. "
+            "That is another cell: its weights cannot be converted."
+        )
+    return [*notes, "No count depends on the number of steps."]

@@ -1,0 +1,138 @@
+"""Exported programs are run, and what they print is held to the trace.
+
+With torch and keras==3.15.1 installed: KERAS_BACKEND=torch python -m pytest -m frameworks
+"""
+
+import re
+
+import numpy as np
+import pytest
+
+import rnn_core
+from rnn_core import Descend, Edit, InputError, TooLargeError
+from rnn_core.export.program import export
+from rnn_core.export.summary import summarize
+from rnn_core.tracing.settings import Settings
+from tests.support import CELLS, FOUR_SENTENCES, assert_close, random_weights
+
+WORDS = {"texts": FOUR_SENTENCES, "pad_embedding": "random"}
+SAYING = {"texts": ["a b c", "d", "b a"], "target_texts": ["b d", "c a b", "a"], "pad_embedding": "random"}
+SERIES = {"inputs": [[[0.1, 0.5], [0.4, -1], [0.9, 0.2]], [[0.5, 0.3]]]}
+DEEP = {"layers": 2, "bidirectional": True}
+WIRINGS = {
+    "one_to_one": WORDS | {"readout": "final", "max_len": 1},
+    "aligned": WORDS,
+    "unmasked": WORDS | {"mask": False, "layers": 3},
+    "pre_padded": WORDS | DEEP | {"padding": "pre"},
+    "gaps": {"ids": [[1, 0, 2, 0], [0, 3, 1, 2]], "layers": 2},
+    "final": WORDS | {"readout": "final", "output": "sigmoid"},
+    "final_two_way": WORDS | DEEP | {"readout": "final"},
+    "last_step": WORDS | {"readout": "last_step"},
+    "last_step_two_way": WORDS | DEEP | {"readout": "last_step"},
+    "last_step_pre": WORDS | DEEP | {"readout": "last_step", "padding": "pre"},
+    "vectors": SERIES | DEEP,
+    "first_state": WORDS | DEEP | {"initial_state": {"rnn0.h": 0.4, "rnn1_back.h": -0.3}},
+    "stateful": WORDS | {"chunk": 2},
+    "dropout": WORDS | {"dropout": 0.3, "recurrent_dropout": 0.2, "training": False},
+    "edited": WORDS | {"edits": [Edit("rnn0.W_h", scale=2), Descend(3)]},
+    "feedback": SAYING | {"readout": "feedback", "layers": 2},
+    "feedback_forced": SAYING | {"readout": "feedback", "teacher_forcing": True},
+    "feedback_drawn": SAYING | {"readout": "feedback", "temperature": 2},
+    "feedback_vectors": SERIES | {"readout": "feedback", "max_steps": 3},
+    "decoder": SAYING | {"readout": "decoder"},
+    "decoder_two_way": SAYING | DEEP | {"readout": "decoder"},
+    "decoder_free": SAYING | {"readout": "decoder", "teacher_forcing": False, "layers": 2},
+}
+FRAMEWORKS = ["numpy", *(pytest.param(name, marks=pytest.mark.frameworks) for name in ("keras", "pytorch"))]
+
+
+def traced(settings):
+    weights = random_weights(rnn_core.trace(**settings), np.random.default_rng(1))
+    return rnn_core.trace(**settings, weights=weights)
+
+
+def run(trace, framework, capsys):
+    """The program's variables. What it printed must be the trace's outputs."""
+    variables = {}
+    exec(export(trace.plan, framework).code, variables)
+    printed = np.array(re.findall(r"-?\d+\.\d*", capsys.readouterr().out), float)
+    y = trace.values["y"]
+    assert_close(printed, (y[trace.feed.on("decoder").mask] if y.ndim == 3 else y).ravel(), 1e-5)
+    return variables
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+@pytest.mark.parametrize("wiring", WIRINGS)
+@pytest.mark.parametrize("cell", CELLS)
+def test_the_program_prints_the_outputs_of_the_trace(cell, wiring, framework, capsys):
+    trace = traced(WIRINGS[wiring] | {"cell": cell})
+    model = run(trace, framework, capsys).get("model")
+    if framework != "numpy":
+        arrays = model.weights if framework == "keras" else model.parameters()
+        listing = getattr(summarize(trace.plan.settings), framework)
+        listed = [block.shape for layer in listing.layers for block in layer.weights]
+        assert sorted(tuple(array.shape) for array in arrays) == sorted(listed)
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+@pytest.mark.parametrize("cell", CELLS)
+def test_relu(cell, framework, capsys):
+    trace = traced(WORDS | {"cell": cell, "activation": "relu"})
+    if framework == "pytorch" and cell != "rnn":
+        with pytest.raises(InputError, match="has no ReLU"):
+            export(trace.plan, framework)
+    else:
+        run(trace, framework, capsys)
+
+
+def test_only_numpy_restarts_the_state_at_a_cut(capsys):
+    trace = traced(WORDS | DEEP | {"cuts": [1], "stateful": False, "cell": "lstm"})
+    run(trace, "numpy", capsys)
+    with pytest.raises(InputError, match="Turn stateful on"):
+        export(trace.plan, "keras")
+
+
+def test_a_run_with_dropout_is_exported_as_inference_and_says_so(capsys):
+    program = export(rnn_core.trace(**WORDS, dropout=0.5).plan, "numpy")
+    variables = {}
+    exec(program.code, variables)
+    assert_close(variables["y"], rnn_core.trace(**WORDS).values["y"], 1e-6)
+    assert "Turn training off" in program.notes[0]
+
+
+def test_words_stay_text(capsys):
+    words = ['"""', "\nraise SystemExit", "'\\", "\u202e", "猫"]
+    assert run(rnn_core.trace([words]), "numpy", capsys)["words"] == [words]
+
+
+def test_what_cannot_be_written_out_is_refused():
+    with pytest.raises(InputError, match="held in mid-pass"):
+        export(rnn_core.trace(**WORDS, edits=[Edit("rnn0.h", value=0)]).plan, "numpy")
+    with pytest.raises(TooLargeError, match="one program"):
+        export(rnn_core.trace(**WORDS, units=1, embed_dim=8000, vocab_size=200).plan, "numpy")
+
+
+@pytest.mark.parametrize(
+    ("model", "reset_after", "counts"),
+    [
+        ({"units": 256, "embed_dim": 100}, True, (91_392, 91_392, 91_648)),
+        ({"cell": "lstm", "units": 256, "embed_dim": 100}, True, (365_568, 365_568, 366_592)),
+        ({"cell": "lstm", "units": 256, "embed_dim": 4096}, True, (4_457_472, 4_457_472, 4_458_496)),
+        ({"cell": "gru", "units": 32, "embed_dim": 16, "bidirectional": True}, True, (9600, 9600, 9600)),
+        ({"cell": "gru", "units": 32, "embed_dim": 16, "bidirectional": True}, False, (9600, 9408, 9600)),
+    ],
+)
+def test_the_summary_counts_as_each_framework_does(model, reset_after, counts):
+    summary = summarize(Settings(**WORDS, **model), reset_after=reset_after)
+    layers = [listing.layers[1] for listing in (summary.page, summary.keras, summary.pytorch)]
+    assert tuple(layer.parameters for layer in layers) == counts
+    for layer in layers:
+        assert eval(re.sub("[a-z,]", "", layer.formula).replace("×", "*")) == layer.parameters
+
+
+def test_a_model_too_large_to_run_is_still_described():
+    summary = summarize(Settings(**WORDS, cell="gru", units=50_000, layers=2, readout="final"))
+    assert not summary.runnable
+    assert [layer.output_shape for layer in summary.keras.layers[1:3]] == [(4, 4, 50_000), (4, 50_000)]
+    weight = summary.pytorch.layers[1].weights[5]
+    assert (weight.name, weight.shape, weight.bands) == ("weight_hh_l1", (150_000, 50_000), ("r", "z", "n"))
