@@ -47,7 +47,7 @@ def drawing(trace: Trace, row: int) -> dict[str, Any]:
         "gradient_norms": {
             lane: length(trace.gradients[f"{lane}.h"][rows]) for _, lane in trace.network.lanes()
         },
-        "about": _about(trace),
+        "about": _about(graph),
         "tensors": {
             kind: {
                 name: _packed(array, _part(kind, name, array, rows, widest, trace))
@@ -96,19 +96,11 @@ def _packed(array: Array, part: list[slice]) -> dict[str, Any]:
     }
 
 
-def _about(trace: Trace) -> dict[str, Any]:
-    head = trace.layouts["logits"]
-    axes = {name: (layout.axes, layout.side) for name, layout in trace.layouts.items()}
-    axes |= {
-        "step_losses": (head.axes[:-1], head.side),
-        "loss": ((), head.side),
-        "target": (head.axes, head.side),
-    }
-    axes |= dict.fromkeys(trace.feed.dropout_masks, (("batch", "unit"), "encoder"))
-    scored = trace.targets is not None
+def _about(graph: Graph) -> dict[str, Any]:
+    scored = graph.trace.targets is not None
     return {
-        name: {"axes": names, "side": side, **notation(name, scored=scored)._asdict()}
-        for name, (names, side) in axes.items()
+        name: {"axes": axes, "side": side, **notation(name, scored=scored)._asdict()}
+        for name, (axes, side) in graph.axes.items()
     }
 
 
@@ -161,11 +153,11 @@ def _cut_off(reading: Reading) -> list[dict[str, Any]]:
     """For each row, how many tokens truncation removed, and those of them nearest to the cut."""
     steps, at_end = reading.padding.steps, reading.padding.truncating == "post"
     ghosts = []
-    for number, length in enumerate(reading.lengths):
+    for number, uncut in enumerate(reading.lengths):
         row = reading.rows[number] if reading.rows else []
         tokens = row[steps : steps + _GHOSTS] if at_end else row[:-steps][-_GHOSTS:]
         ids = [reading.vocabulary[token] for token in tokens]
-        ghosts.append({"count": max(0, length - steps), "at_end": at_end, "tokens": tokens, "ids": ids})
+        ghosts.append({"count": max(0, uncut - steps), "at_end": at_end, "tokens": tokens, "ids": ids})
     return ghosts
 
 

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from app import errors, openapi
 from app.paths import STATIC
-from app.routes import pages, trace, wiring
+from app.routes import explaining, pages, trace, wiring
 from app.security import SecurityHeaders
 from app.workload import Workload
 
@@ -38,7 +38,7 @@ def create_app() -> FastAPI:
     app.state.workload = Workload()
     errors.install(app)
     app.add_middleware(SecurityHeaders)
-    for routes in (trace, wiring, pages):
+    for routes in (trace, wiring, explaining, pages):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.mount("/vendor/plotly", StaticFiles(packages=[("plotly", "package_data")]))

@@ -42,6 +42,6 @@ def shape_text(shape: Shape) -> str:
 
 
 def length(vectors: Array) -> Array:
-    """Along the last axis. In float64, since the square of a fading gradient underflows long before it does."""
+    """Along the last axis, in float64: in float32 the square of a fading gradient soon underflows."""
     lengths: Array = np.linalg.norm(vectors.astype(np.float64), axis=-1)
     return lengths

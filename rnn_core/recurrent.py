@@ -88,7 +88,7 @@ class Recurrent:
             )
             run.buffers[lane] = values
             for name in self.cell.blocks:
-                run.values[f"{lane}.{name}"] = self._batch_first(lane, values.current[name])
+                run.values[f"{lane}.{name}"] = self.batch_first(lane, values.current[name])
         if self.bidirectional:
             joined = np.concatenate([run.values[f"{lane}.h"] for lane in self.lanes], axis=2)
             run.keep(self.output, self._zero_padding(run, joined))
@@ -119,9 +119,9 @@ class Recurrent:
             self.cell, run.buffers[lane], arriving, weights, self._controls(run, lane), d_weights
         )
 
-        back.add(source, self._batch_first(lane, gradients["x"]))
+        back.add(source, self.batch_first(lane, gradients["x"]))
         for name in self.cell.blocks:
-            back.gradients[f"{lane}.{name}"] = self._batch_first(lane, gradients[name])
+            back.gradients[f"{lane}.{name}"] = self.batch_first(lane, gradients[name])
         for state, gradient in d_start.items():
             back.add(f"{lane}.{state}0", gradient)
             if self.starts_from:
@@ -158,7 +158,7 @@ class Recurrent:
                     shape, dtype = (steps, rows, width), run.weights[f"{lane}.b"].dtype
                     held[name] = np.zeros(shape, bool), np.zeros(shape, dtype)
                 for array, value in zip(held[name], (True, hold.value), strict=True):
-                    self._batch_first(lane, array)[hold.region] = value
+                    self.batch_first(lane, array)[hold.region] = value
         return unroll.Controls(padded, cut, feed.stateful, held)
 
     def _zero_padding(self, run: Forward, sequence: Array) -> Array:
@@ -168,5 +168,5 @@ class Recurrent:
     def _time_major(self, lane: str, array: Array) -> Array:
         return array.swapaxes(0, 1)[::-1] if self.reads_backward(lane) else array.swapaxes(0, 1)
 
-    def _batch_first(self, lane: str, array: Array) -> Array:
+    def batch_first(self, lane: str, array: Array) -> Array:
         return (array[::-1] if self.reads_backward(lane) else array).swapaxes(0, 1)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticKnownError
 
-from rnn_core import Descend, Edit, limits
+from rnn_core import Descend, Edit, Swap, limits
 from rnn_core.cells import CellName
 from rnn_core.data.padding import End
 from rnn_core.data.text import TokenizerName
@@ -128,6 +128,17 @@ class Descent(Strict):
     """Shorten the gradient to this length if it is longer."""
 
 
+class Replacement(Strict):
+    """Read another word of the vocabulary at one position. The weights and the targets stay."""
+
+    swap: Annotated[list[Whole], Field(min_length=2, max_length=2)]
+    """[row, step]"""
+    word: str
+
+
+_EDITS: dict[type, type] = {Change: Edit, Descent: Descend, Replacement: Swap}
+
+
 class Run(Strict):
     """What to compute."""
 
@@ -164,7 +175,9 @@ class Run(Strict):
     loss: LossOptions = LossOptions()
     training: bool = True
     """False is inference: dropout does nothing."""
-    edits: Annotated[list[Change | Descent], Field(fail_fast=True), BeforeValidator(_few_edits)] = []
+    edits: Annotated[
+        list[Change | Descent | Replacement], Field(fail_fast=True), BeforeValidator(_few_edits)
+    ] = []
     """What-if changes, applied in order."""
     dtype: Literal["float32", "float64"] = "float32"
 
@@ -173,9 +186,7 @@ class Run(Strict):
         for section in _SECTIONS:
             fields |= dict(fields.pop(section))
         fields["loss_steps"] = fields.pop("steps")
-        fields["edits"] = [
-            (Edit if isinstance(edit, Change) else Descend)(**dict(edit)) for edit in self.edits
-        ]
+        fields["edits"] = [_EDITS[type(edit)](**dict(edit)) for edit in self.edits]
         return Settings(**fields)
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property, reduce
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from rnn_core.analysis.terms import Guard, Index, Place, Read, Source, Term, b, derivatives, k, t, u
-from rnn_core.arrays import Array, Tensors
+from rnn_core.arrays import Array, Axis, Side, Tensors
 from rnn_core.equations import Equation, Operand, Projection
 from rnn_core.layers import Dense, Embedding, Readout
 from rnn_core.network import Layer
@@ -31,7 +33,7 @@ class Graph:
             "decoder_mask": feed.on("decoder").mask,
             "counted": objective.counted,
             "target": objective.targets,
-            "top": trace.values["logits"].argmax(axis=-1) if objective.name == "top_logit" else None,
+            "top": trace.values["logits"].argmax(axis=-1) if objective.output != "linear" else None,
             "cuts": cuts,
         }
         self.tensors: dict[Source, Tensors] = {
@@ -47,6 +49,30 @@ class Graph:
         forward = [self._bounded(term) for term in forward]
         backward = [derivative for term in forward for derivative in derivatives(term)]
         self.terms = [*forward, *map(self._bounded, self._output()), *backward]
+
+    @cached_property
+    def axes(self) -> dict[str, tuple[tuple[Axis, ...], Side]]:
+        """Of every tensor that has a symbol, and the batch that it stands over."""
+        layouts, head = self.trace.layouts, self.trace.layouts["logits"]
+        axes = {name: (layout.axes, layout.side) for name, layout in layouts.items()}
+        axes |= dict.fromkeys(self.trace.feed.dropout_masks, (("batch", "unit"), "encoder"))
+        return axes | {
+            "step_losses": (head.axes[:-1], head.side),
+            "loss": ((), head.side),
+            "target": (head.axes, head.side),
+        }
+
+    def is_held(self, name: str, positions: tuple[Any, ...]) -> Any:
+        """For one entry, or for arrays of positions."""
+        held = np.False_
+        for hold in self.trace.feed.holds:
+            if hold.name == name:
+                inside = (
+                    (span.start <= at) & (at < span.stop)
+                    for span, at in zip(hold.region, positions, strict=True)
+                )
+                held = held | reduce(np.logical_and, inside)
+        return held
 
     def array(self, read: Read) -> Array:
         return self.tensors[read.kind][read.name]
@@ -120,7 +146,10 @@ class Graph:
             return replace(read, index=(*at, Place(None, table=table)))
 
         if objective.output == "softmax":
-            yield Term(y, (via("exp", _value("logits", *at, k)),), function="softmax")
+            # Subtracting the top logit changes nothing, so it is shown only where exp would overflow.
+            is_large = np.abs(self.trace.values["logits"]).max() > 50
+            every = Read("values", "logits", (*at, k), "exp", entry("top", logit) if is_large else None)
+            yield Term(y, (every,), function="softmax")
         else:
             yield Term(y, (logit,), function=objective.output)
         yield counted(loss, objective.scale, step_loss)
@@ -180,9 +209,7 @@ class _Lane:
             elif at_start:
                 yield replace(made, ranges=made.ranges | {"t": (self.first_step, self.first_step + 1)})
             else:
-                yield replace(
-                    made, when=made.when + (() if self.stateful else self.uncut), gradient_when=self.uncut
-                )
+                yield replace(made, when=made.when + (() if self.stateful else self.uncut))
 
         if isinstance(equation, Projection):
             column = out.index[-1]
@@ -213,8 +240,9 @@ class _Lane:
             return Read("given", name, (b, entry))
         if operand.previous and at_start:
             return Read("values", f"{name}0", (b, entry), through)
-        step = self.before if operand.previous else t
-        return Read("values", self.source if operand.name == "x" else name, (b, step, entry), through)
+        if operand.previous:
+            return Read("values", name, (b, self.before, entry), through, gradient_when=self.uncut)
+        return Read("values", self.source if operand.name == "x" else name, (b, t, entry), through)
 
 
 def _value(name: str, *index: Place) -> Read:

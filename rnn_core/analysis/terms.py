@@ -41,6 +41,7 @@ class Read:
     index: Index
     through: str = "linear"
     minus: "Read | None" = None  # subtracted before `through` is applied
+    gradient_when: tuple["Guard", ...] = ()  # further conditions for a gradient to come back to it
 
     def gradient(self) -> "Read":
         return Read("weight_gradients" if self.kind == "weights" else "gradients", self.name, self.index)
@@ -62,7 +63,6 @@ class Term:
     coefficient: float = 1.0
     ranges: dict[str, tuple[int, int]] = field(default_factory=dict)
     when: tuple[Guard, ...] = ()
-    gradient_when: tuple[Guard, ...] = ()  # further conditions for a gradient to come back through it
     role: str = ""
 
 
@@ -106,6 +106,6 @@ def derivatives(term: Term) -> Iterator[Term]:
             (term.out.gradient(), *outer, *partners, *inner),
             coefficient=-term.coefficient if factor.through == "one_minus" else term.coefficient,
             ranges=term.ranges,
-            when=term.when + term.gradient_when,
+            when=term.when + factor.gradient_when,
             role=term.role,
         )

@@ -79,7 +79,8 @@ def _stack(subject: Subject, side: Side) -> Iterator[str]:
         call, count = f"x, mask={prefix}mask" if is_explicit else "x", len(subject.states)
         if len(layer.starts_from) == 2:
             source = layer.starts_from[0]
-            yield f"{source} = [layers.concatenate([a, b]) for a, b in zip({source}[:{count}], {source}[{count}:])]"
+            pairs = f"zip({source}[:{count}], {source}[{count}:])"
+            yield f"{source} = [layers.concatenate([a, b]) for a, b in {pairs}]"
         if layer.starts_from:
             call += f", initial_state={layer.starts_from[0]}"
         elif "h0" in subject.arguments:

@@ -22,7 +22,8 @@ _PACKED = '''def run(rnn, x, mask, state=None):
 _REORDERED = '''def run(rnn, x, mask, state=None):
     """Packing is PyTorch's mask. It needs the padding at the end, so the steps move there and back."""
     rows, order = torch.arange(len(x))[:, None], (~mask).int().argsort(dim=1, stable=True)
-    packed = nn.utils.rnn.pack_padded_sequence(x[rows, order], mask.sum(1), batch_first=True, enforce_sorted=False)
+    x = x[rows, order]
+    packed = nn.utils.rnn.pack_padded_sequence(x, mask.sum(1), batch_first=True, enforce_sorted=False)
     output, state = rnn(packed, state)
     output, _ = nn.utils.rnn.pad_packed_sequence(output, batch_first=True, total_length=x.shape[1])
     return output[rows, order.argsort(dim=1)], state
@@ -87,7 +88,8 @@ def _modules(subject: Subject) -> Iterator[str]:
                 + ', nonlinearity="relu"' * (layer.activation == "relu")
                 + ", bidirectional=True" * layer.bidirectional
             )
-            yield f"self.{name} = nn.{layer.kind.upper()}({layer.inputs}, {layer.units}{options}, batch_first=True)"
+            sizes = f"{layer.inputs}, {layer.units}"
+            yield f"self.{name} = nn.{layer.kind.upper()}({sizes}{options}, batch_first=True)"
     yield f"self.head = nn.Linear({subject.head.inputs}, {subject.head.outputs})"
 
 
@@ -107,7 +109,7 @@ def _forward(subject: Subject, *, is_packed: bool) -> Iterator[str]:
     read = "output"
     if subject.readout == "decoder":
         for state in subject.states if two_way else ():
-            yield f"{state}_n = torch.cat([{state}_n[0::2], {state}_n[1::2]], dim=-1)  # forward beside backward"
+            yield f"{state}_n = torch.cat([{state}_n[0::2], {state}_n[1::2]], dim=-1)  # both directions"
         start = f", {together('{}_n')}"
         yield f"output, _ = {call('decoder', 'self.decoder_embedding(decoder_ids)', 'decoder_mask', start)}"
     elif subject.readout == "final":

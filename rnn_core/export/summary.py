@@ -106,10 +106,8 @@ def _formula(module: Module, weights: list[Ported]) -> str:
     per_unit = sum(weight.size for weight in weights) // (gates * units * lanes)
     biases = (per_unit - sum(layer.inputs + units for layer in stack)) // len(stack)
     factors = "2 directions × " * (lanes > 1) + f"{gates} gates × " * (gates > 1)
-    return " + ".join(
-        f"{factors}{units:,} units × ({layer.inputs:,} inputs + {units:,} + {biases} bias{'es' * (biases > 1)})"
-        for layer in stack
-    )
+    ending = f"{units:,} + {biases} bias{'es' * (biases > 1)}"
+    return " + ".join(f"{factors}{units:,} units × ({layer.inputs:,} inputs + {ending})" for layer in stack)
 
 
 def _notes(cell: str, convention: Convention, reset_after: bool) -> list[str]:

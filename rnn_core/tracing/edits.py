@@ -1,4 +1,4 @@
-"""What-if changes: to a weight, to a value in mid-pass, or by gradient descent."""
+"""What-if changes: to a weight, to a value in mid-pass, to a word, or by gradient descent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,6 +30,14 @@ class Descend:
     steps: int = 1
     learning_rate: float = 0.1
     clip: float | None = None
+
+
+@dataclass(frozen=True)
+class Swap:
+    """Read `word` at the position `swap`, (row, step). The vocabulary, weights and targets stay as they were."""
+
+    swap: Sequence[int]
+    word: str
 
 
 def region(index: Sequence[Span], shape: Shape, *where: str | int) -> tuple[slice, ...]:

@@ -15,6 +15,7 @@ from rnn_core.tracing.checks import known, numbers
 from rnn_core.tracing.design import build_network
 from rnn_core.tracing.edits import Descend, Edit, region
 from rnn_core.tracing.settings import Settings
+from rnn_core.tracing.swaps import swapped
 from rnn_core.tracing.task import Task, read_task
 
 # What one step of a lane costs in Python, however small it is, counted as multiplications of equal time.
@@ -46,16 +47,16 @@ class Plan:
             notices.append(Notice("sees_the_answer", f"{message} Give labels to make this a fair task."))
         return notices
 
-    def work_for(self, rows: int, more_steps: int = 0) -> int:
+    def work_for(self, rows: int, more_steps: int = 0, dtype: str | None = None) -> int:
         """Of one more pass, over a batch of another size."""
         steps = [self.layouts[name].shape[1] for name in ("x", "decoder_x") if name in self.layouts]
         layouts = self.network.value_layouts(rows, steps[0] + more_steps, *steps[1:])
-        return check_size(self.network, layouts, self.settings.dtype)
+        return check_size(self.network, layouts, dtype or self.settings.dtype)
 
 
 def make_plan(settings: Settings) -> Plan:
     settings.check()
-    task = read_task(settings)
+    task = swapped(read_task(settings), settings)
     network, layouts = outline(settings, task)
     steps = [layouts[name].shape[1] for name in ("x", "decoder_x") if name in layouts]
     work = check_size(network, layouts, settings.dtype)

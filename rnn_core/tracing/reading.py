@@ -27,10 +27,14 @@ class Reading:
     rows: list[list[str]] | None = None  # the tokens, before truncation
     words: int = 0  # how many embedding rows the ids need
     notices: tuple[Notice, ...] = ()
+    swaps: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by row and padded step
 
     def tokens(self) -> list[list[str]] | None:
         if self.rows is not None:
-            return self.padding.lists(self.rows, text.PADDING)
+            padded = self.padding.lists(self.rows, text.PADDING)
+            for (row, step), word in self.swaps.items():
+                padded[row][step] = word
+            return padded
         if self.batch.ids is None:
             return None
         names = {0: text.PADDING} | text.words_by_id(self.vocabulary)

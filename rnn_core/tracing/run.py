@@ -15,7 +15,7 @@ from rnn_core.network import Network
 from rnn_core.passes import Backward
 from rnn_core.recurrent import Recurrent
 from rnn_core.tracing.answers import Answers
-from rnn_core.tracing.edits import Descend, region
+from rnn_core.tracing.edits import Descend, Edit, region
 from rnn_core.tracing.plan import Plan, make_plan
 from rnn_core.tracing.record import Trace
 from rnn_core.tracing.settings import Settings, Texts
@@ -98,7 +98,7 @@ def _edited(weights: Tensors, plan: Plan, feed: Feed) -> tuple[Tensors, list[flo
                 weights = optimizers.descend(weights, back.weight_gradients, edit.learning_rate, edit.clip)
                 loss_curve.append(score.loss)
                 del score, back  # or two whole passes would be in memory at once
-        elif edit.tensor in weights:
+        elif isinstance(edit, Edit) and edit.tensor in weights:
             weight = weights[edit.tensor] = weights[edit.tensor].copy()
             where = region(edit.index, weight.shape)
             weight[where] = edit.value if edit.scale is None else weight[where] * edit.scale

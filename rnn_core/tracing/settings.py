@@ -14,7 +14,7 @@ from rnn_core.data.padding import End
 from rnn_core.data.text import TokenizerName
 from rnn_core.errors import InputError
 from rnn_core.network import OutputName
-from rnn_core.tracing.edits import Descend, Edit
+from rnn_core.tracing.edits import Descend, Edit, Swap
 
 Texts: TypeAlias = Sequence[str | Sequence[str]]
 ReadoutName: TypeAlias = Literal["each_step", "final", "last_step", "feedback", "decoder"]
@@ -91,7 +91,7 @@ class Settings(Design):
     weights: Mapping[str, ArrayLike] = field(default_factory=dict)
     initial_state: Mapping[str, ArrayLike] = field(default_factory=dict)
     training: bool = True
-    edits: Sequence[Edit | Descend] = ()
+    edits: Sequence[Edit | Descend | Swap] = ()
     dtype: Literal["float32", "float64"] = "float32"
 
     @property
