@@ -31,7 +31,7 @@ class Address:
         kind = (pairs | {second: first for first, second in pairs.items()}).get(self.kind)
         return Address(kind, self.name, self.index) if kind else None
 
-    def value(self, graph: Graph) -> float:
+    def look_up(self, graph: Graph) -> float:
         arrays = {name: array for name, array in graph.tensors[self.kind].items() if array.dtype.kind == "f"}
         known(self.name, arrays, f"tensor among its {self.kind}", "name")
         array = arrays[self.name]

@@ -1,4 +1,4 @@
-"""Backpropagation through time, itemised: by the loss that sent a gradient, and by the step that used a weight."""
+"""Backpropagation through time, itemised: by the loss that sent it, and by the step that used a weight."""
 
 from dataclasses import dataclass, replace
 

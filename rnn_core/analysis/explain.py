@@ -115,7 +115,7 @@ class _Explainer:
         ]
         return Explanation(
             entry,
-            twin and self._entry(twin),
+            self._entry(twin) if twin else None,
             origin,
             function,
             numerator,
@@ -126,7 +126,7 @@ class _Explainer:
         )
 
     def _entry(self, address: Address) -> Entry:
-        value = address.value(self.graph)
+        value = address.look_up(self.graph)
         label = self.names.label(address.kind, address.name, address.index)
         return Entry(address.kind, address.name, address.index, label, self.names.place(address), value)
 
@@ -150,7 +150,10 @@ class _Explainer:
 
         factors = [
             Factor(
-                entry(read), read.minus and entry(read.minus), read.through, FUNCTIONS[read.through].written
+                entry(read),
+                entry(read.minus) if read.minus else None,
+                read.through,
+                FUNCTIONS[read.through].written,
             )
             for read in expansion.term.factors
         ]
@@ -167,7 +170,9 @@ class _Explainer:
             return self.names.label(read.kind, read.name, index)
 
         factors = [
-            through_text(FUNCTIONS[read.through].written, label(read), read.minus and label(read.minus))
+            through_text(
+                FUNCTIONS[read.through].written, label(read), label(read.minus) if read.minus else None
+            )
             for read in expansion.term.factors
         ]
         over = "".join(letter for variable, letter in zip("tuk", "ₜⱼₖ", strict=True) if variable in summed)
@@ -178,7 +183,7 @@ def _factor_text(factor: Factor, *, as_numbers: bool) -> str:
     def text(entry: Entry) -> str:
         return figure(entry.value) if as_numbers else entry.label
 
-    return through_text(factor.written, text(factor.entry), factor.minus and text(factor.minus))
+    return through_text(factor.written, text(factor.entry), text(factor.minus) if factor.minus else None)
 
 
 def _numbers(group: Group) -> str:

@@ -1,4 +1,4 @@
-"""How strongly each word acts on one later number: that number's gradient with respect to the word's vector."""
+"""How strongly each word acts on one later number: that number's gradient at the word's vector."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,7 @@ class Influence:
 def influence(trace: Trace, name: str, index: tuple[int, ...]) -> Influence:
     states = [f"{lane}.{state}" for layer, lane in trace.network.lanes() for state in layer.cell.states]
     known(name, ["y", "logits", "step_losses", *states], "output or state", "name")
-    Address("values", name, index).value(Graph(trace))
+    Address("values", name, index).look_up(Graph(trace))
     run = trace.network.forward(trace.feed.repeat_row(index[0], 1), trace.weights)
 
     start: Tensors = {"logits": np.zeros_like(run.values["logits"])}

@@ -27,11 +27,11 @@ class GradientCheck:
 
 @np.errstate(all="ignore")
 def check_gradient(trace: Trace, address: Address, nudge: float = 1e-5) -> GradientCheck:
-    """Measured in float64 whatever the trace's type, since in float32 rounding would swamp so small a move."""
+    """Always measured in float64, since in float32 rounding would swamp so small a move."""
     gradient = address if address.is_gradient else address.twin()
     if gradient is None or address.name in ("y", "step_losses", "loss"):
         raise InputError("Choose a weight, or a value that the logits are made from.", "name")
-    computed = gradient.value(Graph(trace))
+    computed = gradient.look_up(Graph(trace))
     name, index = address.name, address.index
     weights, feed = _in_float64(trace.weights), _feed_in_float64(trace.feed)
     start = float((weights if name in weights else trace.network.forward(feed, weights).values)[name][index])

@@ -30,13 +30,13 @@ def sentence(
     else:
         meaning = f"The {names.place(address)}: {names.about(address.name).meaning}."
         said = [meaning, _value_source(graph, names, address, origin, roles, parts)]
-    if not math.isfinite(address.value(graph)):
+    if not math.isfinite(address.look_up(graph)):
         said.append("It has overflowed: follow the operands to the first that did.")
     return " ".join(filter(None, said))
 
 
 def _slope(graph: Graph, names: Names, address: Address) -> str:
-    value, goal = address.value(graph), "the loss" if graph.trace.targets is not None else "the score"
+    value, goal = address.look_up(graph), "the loss" if graph.trace.targets is not None else "the score"
     if address.name == "loss":
         return f"The way back starts here: {goal} rises exactly as fast as itself."
     effect = f"{'rise' if value > 0 else 'fall'} by about {figure(abs(value) / 100)}" if value else "not move"
@@ -106,7 +106,8 @@ def _value_source(
     share, largest = max(parts, key=lambda part: abs(part[0]))
     if len(parts) == 1 or not share or address.name == "y":
         return ""
-    return f"The largest term, {figure(share)}, comes from {names.label(largest.kind, largest.name, largest.index)}."
+    label = names.label(largest.kind, largest.name, largest.index)
+    return f"The largest term, {figure(share)}, comes from {label}."
 
 
 def _is_padding(graph: Graph, address: Address) -> bool:

@@ -51,7 +51,7 @@ def fading_work(plan: Plan, conditions: Conditions) -> int:
 
 @np.errstate(all="ignore")
 def fading(trace: Trace, row: int, conditions: Conditions) -> Fading:
-    """Three fresh cells read the row, repeated to fill the steps. A gradient of length 1 enters each last H."""
+    """Three fresh cells read the row, repeated to fill the steps. A unit gradient enters each last H."""
     within(row, len(trace.mask), "row")
     words = trace.values["x"][row][trace.mask[row]].astype(np.float64)
     if not len(words):

@@ -45,7 +45,9 @@ def _is_explicit(subject: Subject, prefix: str) -> bool:
     """Whether the mask has to be passed in, because `mask_zero` cannot find it."""
     is_padded = not subject.arguments[f"{prefix}mask"].all()
     has_ids = f"{prefix}ids" in subject.arguments
-    return subject.first.mask and not subject.pads_with_zeros(prefix) and (is_padded or has_ids)
+    # Bidirectional drops the mask that it found when it is also given an initial state.
+    is_found = subject.pads_with_zeros(prefix) and "h0" not in subject.arguments
+    return subject.first.mask and not is_found and (is_padded or has_ids)
 
 
 def _input(subject: Subject, name: str) -> str:

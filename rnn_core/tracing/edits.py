@@ -34,7 +34,7 @@ class Descend:
 
 @dataclass(frozen=True)
 class Swap:
-    """Read `word` at the position `swap`, (row, step). The vocabulary, weights and targets stay as they were."""
+    """Read `word` at the position `swap`, (row, step). Vocabulary, weights and targets stay as they were."""
 
     swap: Sequence[int]
     word: str
