@@ -13,6 +13,11 @@ export function brief(value) {
   return minus(value.toFixed(size < 9.995 ? 2 : size < 99.95 ? 1 : 0));
 }
 
+/** A change, with its sign. @param {number} value */
+export function signed(value) {
+  return (value > 0 ? "+" : "") + brief(value);
+}
+
 /** Shorter still: without the zero before the point. @param {number} value */
 export function briefest(value) {
   return Math.abs(value) < 0.005 && value !== 0 ? "≈0" : brief(value).replace(/^(−?)0\./, "$1.");

@@ -13,13 +13,12 @@ export function startLoading() {
     document.body.dataset.status = "loading";
     try {
       const { request, view } = store;
-      const isCompared = view.difference && request.edits?.length > 0;
-      const [run, before] = await Promise.all([
+      const [run, unedited] = await Promise.all([
         fetchRun(request, view.row),
-        isCompared ? fetchRun(changed(request, { edits: undefined }), view.row) : null,
+        request.edits?.length ? fetchUnedited(request, view.row) : null,
       ]);
       if (isStale()) return;
-      run.compareWith(before);
+      run.compareWith(unedited, view.difference);
       Object.assign(store, { run, error: "", hover: null });
       store.announce("run", "error", "hover");
     } catch (error) {
@@ -39,6 +38,18 @@ export function startLoading() {
 }
 
 /** @param {Json} request @param {number} row */
-async function fetchRun(request, row) {
+export async function fetchRun(request, row) {
   return new Run(request, await post("trace", { ...request, drawing: { row: Math.max(0, row) } }));
+}
+
+/** One edit after another compares with the same run, which is fetched once. @param {Json} request @param {number} row */
+function fetchUnedited(request, row) {
+  const wanted = changed(request, { edits: undefined });
+  const last = store.run?.unedited;
+  const isSame =
+    last &&
+    JSON.stringify(last.request) === JSON.stringify(wanted) &&
+    row >= last.drawing.rows[0] &&
+    row < last.drawing.rows[1];
+  return isSame ? last : fetchRun(wanted, row);
 }

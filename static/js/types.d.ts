@@ -138,7 +138,7 @@ interface View {
   zoom: number;
   /** As "kind/name/1,2,3", or "". */
   selected: string;
-  /** The step whose wiring is open, as "lane/step", or "". */
+  /** The step whose wiring is open, as "lane/step" or "lane/step/operation", or "". */
   cell: string;
   difference: boolean;
   tool: string;
@@ -186,6 +186,46 @@ interface Example {
   view?: Partial<View>;
   /** Settings that fit only the example's own text, and go when other text is typed. */
   release?: string[];
+}
+
+/** A question for the Investigate slot. */
+interface Tool {
+  id: string;
+  question: string;
+  /** What to notice in the answer. */
+  notice: string;
+  applies?(run: import("lens/model/run.js").Run): boolean;
+  open(slot: import("lens/tools/slot.js").Slot): void;
+}
+
+interface Entry extends Address {
+  label: string;
+  place: string;
+  value: number | null;
+}
+
+interface Factor {
+  entry: Entry;
+  minus: Entry | null;
+  written: string;
+}
+
+interface Group {
+  symbols: string;
+  products: { coefficient: number; factors: Factor[]; value: number | null }[];
+  rest_count: number;
+  rest: number | null;
+  total: number | null;
+}
+
+interface Explanation {
+  entry: Entry;
+  twin: Entry | null;
+  numerator: Factor | null;
+  groups: Group[];
+  symbols: string;
+  numbers: string;
+  sentence: string;
 }
 
 declare const Plotly: {

@@ -76,12 +76,14 @@ export class Grid {
     const tensor = run.shown(this.kind, this.name);
     const isOfRow = run.about(this.name).axes[0] === "batch";
     scale ??= scaleOf(run, this.kind, this.name, isOfRow ? this.index[0] : undefined);
-    const group = svg("g", {
-      class: isPadding ? "grid padding" : "grid",
-      "data-kind": this.kind,
-      "data-name": this.name,
-    });
+    const group = this.paint(tensor, scale, isPadding);
+    Object.assign(group.dataset, { kind: this.kind, name: this.name });
+    return group;
+  }
 
+  /** @param {{at(index: number[]): number | undefined}} tensor @param {Scale} scale */
+  paint(tensor, scale, isPadding = false) {
+    const group = svg("g", { class: isPadding ? "grid padding" : "grid" });
     if (
       (this.rows * this.columns <= MOST_RECTANGLES && Math.min(this.cellWidth, this.cellHeight) >= 4) ||
       this.fitsText

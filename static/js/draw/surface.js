@@ -2,7 +2,7 @@
 // and draws the highlights that all pictures share. Views only say where they drew what.
 
 import { clamp, fill, html, patch, svg } from "lens/dom.js";
-import { hideTip, showTip } from "lens/draw/tip.js";
+import { hideTip, showNumberTip } from "lens/draw/tip.js";
 import { boxOf, select, selected } from "lens/model/address.js";
 import { sourcesOf } from "lens/model/sources.js";
 import { store } from "lens/store.js";
@@ -145,7 +145,7 @@ export class Surface {
     store.point(address);
     const { left, top } = this.element.getBoundingClientRect();
     const rect = rectOf(spot);
-    showTip(store.run, address, { ...rect, x: rect.x + left, y: rect.y + top });
+    showNumberTip(store.run, address, { ...rect, x: rect.x + left, y: rect.y + top });
   }
 
   /** @param {KeyboardEvent} event */

@@ -10,13 +10,22 @@ document.body.append(tip);
 addEventListener("scroll", hideTip, { capture: true, passive: true });
 
 /** @param {Run} run @param {Address} address @param {Rect} beside in the window */
-export function showTip(run, address, beside) {
-  const was = run.before?.has(address.kind, address.name) ? run.before.value(address) : undefined;
+export function showNumberTip(run, address, beside) {
+  const was = run.unedited?.has(address.kind, address.name) ? run.unedited.value(address) : undefined;
+  showTip(
+    beside,
+    `${run.label(address)} = ${precise(run.value(address))}`,
+    ...(was === undefined ? [] : [`before the edits: ${precise(was)}`]),
+    run.place(address),
+  );
+}
+
+/** @param {Rect} beside in the window @param {string} title @param {...string} notes */
+export function showTip(beside, title, ...notes) {
   fill(
     tip,
-    html("b", {}, `${run.label(address)} = ${precise(run.value(address))}`),
-    was !== undefined && html("span", {}, `before the edits: ${precise(was)}`),
-    html("span", {}, run.place(address)),
+    html("b", {}, title),
+    notes.map((note) => html("span", {}, note)),
   );
   tip.hidden = false;
   const above = beside.y - tip.offsetHeight - 8;

@@ -9,7 +9,9 @@ export class Run {
   #tensors = new Map();
   /** @type {Map<string, Tensor>} */
   #changes = new Map();
-  /** @type {Run | null} the same run without its edits, while the difference is shown */
+  /** @type {Run | null} the same run without its edits */
+  unedited = null;
+  /** @type {Run | null} `unedited`, while the difference is shown */
   before = null;
 
   /** @param {Json} request @param {Reply} reply */
@@ -26,9 +28,10 @@ export class Run {
     this.moments = new Moments(this);
   }
 
-  /** @param {Run | null} before */
-  compareWith(before) {
-    this.before = before;
+  /** @param {Run | null} unedited @param {boolean} showsDifference */
+  compareWith(unedited, showsDifference) {
+    this.unedited = unedited;
+    this.before = showsDifference ? unedited : null;
   }
 
   /** @param {Kind} kind @param {string} name */
@@ -117,6 +120,11 @@ export class Run {
   /** @param {number} row @param {number} step @returns {number[]} where the output for that step is */
   outputAt(row, step) {
     return this.outputsEachStep ? [row, step] : [row];
+  }
+
+  /** @param {number[]} position @returns {number} the output with the highest score there */
+  topGuess([row, ...step]) {
+    return pick(this.drawing.guesses.ids, [row - this.drawing.rows[0], ...step, 0]);
   }
 
   /** @param {number[]} position */

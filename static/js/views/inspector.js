@@ -1,23 +1,89 @@
-// The inspector: what the selected number is.
+// The inspector: the sum that made the selected number, and the trail of numbers that led to it.
 
+import { keepAsking } from "lens/asking.js";
+import { openDrawer } from "lens/controls/frame.js";
 import { fill, find, html } from "lens/dom.js";
-import { precise } from "lens/format.js";
-import { selected } from "lens/model/address.js";
+import { addressText, select, selected } from "lens/model/address.js";
 import { store } from "lens/store.js";
+import { timeline } from "lens/timeline.js";
+import { actionsFor } from "lens/views/inspector/actions.js";
+import { explanation } from "lens/views/inspector/explanation.js";
+import { numberLink } from "lens/views/links.js";
+
+const [FEW_TERMS, MOST_TERMS] = [6, 384];
 
 /** @param {HTMLElement} panel */
 export function mountInspector(panel) {
-  store.on(["run", "selected"], () => {
+  const [body, actions] = [find(".explanation", panel), find(".actions", panel)];
+  /** @type {Address[]} ends at the selected number */
+  let trail = [];
+  let terms = FEW_TERMS;
+  let takesFocus = false;
+
+  /** @param {Address} address */
+  const follow = (address) => {
+    if (!trail.some((step) => addressText(step) === addressText(address))) trail.push(address);
+    takesFocus = true;
+    select(address);
+    reveal(address);
+  };
+
+  store.on(["selected"], () => {
+    terms = FEW_TERMS;
+    if (selected()) openDrawer("inspector");
+  });
+  store.on(["selected", "run"], () => {
     const [run, address] = [store.run, selected()];
+    const at = trail.findIndex((step) => addressText(step) === store.view.selected);
+    trail = at >= 0 ? trail.slice(0, at + 1).filter((step) => run?.contains(step)) : address ? [address] : [];
     find(".empty", panel).hidden = address !== null;
+    find("#deselect", panel).hidden = address === null;
     fill(
-      find(".explanation", panel),
-      run &&
-        address && [
-          html("h3", {}, `${run.label(address)} = ${precise(run.value(address))}`),
-          html("p", {}, run.place(address)),
-          html("p", {}, run.about(address.name).meaning),
-        ],
+      find(".trail", panel),
+      trail.slice(0, -1).map((step) => numberLink(step, run?.label(step), follow)),
     );
   });
+
+  const askAgain = keepAsking({
+    topics: ["run", "selected"],
+    question: () => selected() && { ...store.run?.request, ...selected(), top: terms },
+    from: "explain",
+    busy: body,
+    show(answer, error) {
+      const showMore = () => {
+        terms *= 4;
+        takesFocus = true;
+        askAgain();
+      };
+      const focused = [...actions.querySelectorAll("*")].indexOf(document.activeElement ?? panel);
+      fill(
+        body,
+        answer
+          ? explanation(answer, follow, terms < MOST_TERMS ? showMore : null)
+          : error && html("p", { class: "problem" }, error),
+      );
+      fill(actions, answer && store.run && actionsFor(store.run, answer.entry));
+      const next = takesFocus
+        ? (body.querySelector(".products .number-link") ?? body.querySelector("h3"))
+        : actions.querySelectorAll("*")[focused];
+      if (next instanceof HTMLElement) next.focus({ preventScroll: true });
+      takesFocus = false;
+    },
+  });
+
+  addEventListener("inspect", () => {
+    takesFocus = true;
+    askAgain();
+  });
+  find("#deselect", panel).addEventListener("click", () => select(null));
+  find("#start-at-loss", panel).addEventListener("click", () =>
+    follow({ kind: "values", name: "loss", index: [] }),
+  );
+}
+
+/** Brings the number's layer and step into the panels. @param {Address} address */
+function reveal({ name, index }) {
+  const [lane, about] = [store.run?.laneOf(name), store.run?.about(name)];
+  if (lane && lane !== store.run?.laneOrTop(store.view.lane)) store.look({ lane: lane.name });
+  if (about?.axes.includes("time")) timeline.reveal(timeline.column(about.side, index[1]));
 }

@@ -4,12 +4,12 @@ import { fill, find, html, range, svg } from "lens/dom.js";
 import { Grid } from "lens/draw/grid.js";
 import { namedShape } from "lens/draw/shapes.js";
 import { Surface } from "lens/draw/surface.js";
-import { brief, fit, percent, precise } from "lens/format.js";
-import { select } from "lens/model/address.js";
+import { brief, fit, percent, precise, signed } from "lens/format.js";
 import { pick } from "lens/model/run.js";
 import { keepDrawn } from "lens/panel.js";
 import { store } from "lens/store.js";
 import { timeline } from "lens/timeline.js";
+import { numberLink } from "lens/views/links.js";
 
 /** @import { Run } from "lens/model/run.js" */
 
@@ -100,6 +100,7 @@ function drawCard(run, step, x, width, worst) {
       }),
     );
     if (!hasText) return;
+    const change = run.before ? run.shown(kind, name).at(index) : undefined;
     const isRoomy = width >= 84;
     const isName = name === "y" && run.drawing.output === "softmax";
     if (isRoomy || isName)
@@ -121,7 +122,7 @@ function drawCard(run, step, x, width, worst) {
             "data-name": name,
             "data-index": index.join(),
           },
-          right,
+          change === undefined ? right : signed(change),
         ),
       );
   };
@@ -191,20 +192,6 @@ function drawCard(run, step, x, width, worst) {
 
 /** How this sentence's losses add up, and the batch's total. @param {Run} run */
 function lossSum(run) {
-  /** @param {Address} address @param {string} text */
-  const link = (address, text) =>
-    html(
-      "button",
-      {
-        class: "number-link",
-        "data-name": address.name,
-        onclick: () => select(address),
-        onpointerenter: () => store.point(address),
-        onpointerleave: () => store.point(null),
-      },
-      text,
-    );
-
   const positions = run.outputsEachStep
     ? range(0, run.steps(run.outputSide)).map((step) => [store.row, step])
     : [];
@@ -213,12 +200,12 @@ function lossSum(run) {
     .filter((index) => run.isCounted(index))
     .map((index) => ({ kind: "values", name: "step_losses", index }));
   const shown = parts.length > 8 ? [parts[0], parts[1], null, parts[parts.length - 1]] : parts;
-  const sum = shown.flatMap((part, at) => [at ? " + " : "", part ? link(part, run.label(part)) : "…"]);
+  const sum = shown.flatMap((part, at) => [at ? " + " : "", part ? numberLink(part, run.label(part)) : "…"]);
   const subtotal = parts.reduce((total, part) => total + (run.value(part) ?? 0), 0);
 
   /** @type {Address} */
   const loss = { kind: "values", name: "loss", index: [] };
-  const total = link(loss, `L = ${precise(run.value(loss))}`);
+  const total = numberLink(loss, `L = ${precise(run.value(loss))}`);
   const how =
     run.request.loss?.reduction === "mean" ? "Mean over the batch: " : run.rows > 1 ? "Whole batch: " : "";
   const said = run.reply.predictions[store.row];

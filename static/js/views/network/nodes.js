@@ -60,7 +60,12 @@ function drawCell(scene, row, step) {
   return {
     regions: grids,
     elements: [
-      svg("rect", { ...box, class: `cell ${isStart ? "start" : isSkipped ? "padded" : ""}` }),
+      svg("rect", {
+        ...box,
+        class: `cell ${isStart ? "start" : isSkipped ? "padded" : ""}`,
+        "data-open": !isStart && `${lane.name}/${step}`,
+      }),
+      !isStart && opener(`${lane.name}/${step}`, node.right - 1, node.top + 1),
       ...grids.flatMap((grid, at) => [
         grid.draw(run, { isPadding: isSkipped }),
         (width >= 22 || at === grids.length - 1) &&
@@ -76,6 +81,17 @@ function drawCell(scene, row, step) {
       ]),
     ],
   };
+}
+
+/** @param {string} cell @param {number} x @param {number} y */
+function opener(cell, x, y) {
+  return svg(
+    "g",
+    { class: "opener", "data-open": cell },
+    svg("title", {}, "Open this cell"),
+    svg("circle", { cx: x, cy: y, r: 6.5 }),
+    svg("path", { d: `M${x - 3} ${y}h6M${x} ${y - 3}v6` }),
+  );
 }
 
 /** @param {Scene} scene @param {Row} row @param {number} step @returns {Drawn} */
@@ -133,7 +149,7 @@ function drawOutput(scene, row, step) {
     run.drawing.output === "softmax" &&
     !scene.isPadding(row, step)
   ) {
-    const top = pick(run.drawing.guesses.ids, [sentence - run.drawing.rows[0], ...position.slice(1), 0]);
+    const top = run.topGuess(position);
     const y = node.top + ((top + 0.5) / run.tensor(kind, name).shape[position.length]) * node.height + 3.5;
     drawn.elements.push(
       svg(

@@ -1,0 +1,39 @@
+// Keeps an answer from the server in step with the page: asked when its question changes, and only then.
+
+import { messageOf, newestOnly, post } from "lens/api.js";
+import { store } from "lens/store.js";
+
+/** @import { Topic } from "lens/store.js" */
+
+/**
+ * @param {object} how
+ * @param {Topic[]} how.topics after which the question may have changed
+ * @param {() => Json} how.question the request's body, or null if there is nothing to ask
+ * @param {string | ((question: Json) => Promise<Json>)} how.from a route, or what fetches the answer
+ * @param {(answer: Json, error: string) => void} how.show gets null if there is no answer
+ * @param {Element} [how.busy] is marked while the answer is on its way
+ * @param {AbortSignal} [how.signal]
+ * @returns {() => void} looks at the question again
+ */
+export function keepAsking({ topics, question, from, show, busy, signal }) {
+  let [asked, answer] = ["", null];
+  const ask = newestOnly(async (isStale) => {
+    const body = question() ?? null;
+    let error = "";
+    if (JSON.stringify(body) !== asked) {
+      busy?.setAttribute("aria-busy", "true");
+      try {
+        answer = body && (await (typeof from === "string" ? post(from, body) : from(body)));
+        asked = JSON.stringify(body);
+      } catch (failure) {
+        [asked, answer, error] = ["", null, messageOf(failure)];
+      }
+    }
+    if (isStale() || signal?.aborted) return;
+    busy?.removeAttribute("aria-busy");
+    show(answer, error);
+  });
+  store.on(topics, ask, signal);
+  ask();
+  return ask;
+}

@@ -1,0 +1,69 @@
+// How strongly, and which way, each word acts on the selected output or state.
+
+import { range } from "lens/dom.js";
+import { gutterLabel, pictureOnAxis, scaleFor, stepBars } from "lens/draw/plain.js";
+import { select } from "lens/model/address.js";
+import { store } from "lens/store.js";
+import { timeline } from "lens/timeline.js";
+import { note } from "lens/tools/slot.js";
+import { influenced, influenceQuestion } from "lens/views/influence.js";
+import { numberLink } from "lens/views/links.js";
+
+/** @import { Run } from "lens/model/run.js" */
+
+/** @type {Tool} */
+export const influence = {
+  id: "influence",
+  question: "Which words does an answer depend on?",
+  notice:
+    "Click any output, loss or state. The words are shaded by the gradient of that number at their vectors.",
+  open(slot) {
+    slot.on(["row"], () => store.run && !influenced() && select(lastAnswer(store.run)));
+    slot.ask("influence", influenceQuestion, (answer, run) => {
+      const address = influenced();
+      if (!answer || !address)
+        return [
+          note("Nothing of that kind is selected. Try ", numberLink(lastAnswer(run), "the last answer"), "."),
+        ];
+      const sides = /** @type {Side[]} */ (["encoder", "decoder"]).filter((side) => answer[side]);
+      /** @param {string} measure @param {number} floor @param {number} tallest */
+      const bars = (measure, floor, tallest) => {
+        const { limit } = scaleFor(sides.map((side) => answer[side][measure]));
+        return sides.map((side) =>
+          stepBars(side, timeline.visibleSteps(run, side), answer[side][measure], {
+            floor,
+            tallest,
+            limit,
+            style: measure === "lengths" ? "kept" : "forward",
+          }),
+        );
+      };
+      return [
+        pictureOnAxis(
+          176,
+          `How each word acts on ${run.label(address)}.`,
+          [
+            gutterLabel(44, "Pull", "the gradient's length"),
+            gutterLabel(130, "Way", "gradient · word's vector"),
+          ],
+          [...bars("lengths", 70, 52), ...bars("signed", 132, 40)],
+        ),
+        note(
+          "On ",
+          numberLink(address, run.label(address)),
+          `, the ${run.place(address)}. A bar that points up says that more of this word would raise it.`,
+        ),
+      ];
+    });
+  },
+};
+
+/** @param {Run} run @returns {Address} the top guess at the sentence's last word */
+function lastAnswer(run) {
+  const side = run.outputSide;
+  const position = run.outputAt(
+    store.row,
+    range(0, run.steps(side)).findLast((step) => run.isReal(side, store.row, step)) ?? 0,
+  );
+  return { kind: "values", name: "y", index: [...position, run.topGuess(position)] };
+}

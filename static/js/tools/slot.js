@@ -1,0 +1,179 @@
+// What an open question works with: controls that live in the link, and a body that follows the run.
+
+import { keepAsking } from "lens/asking.js";
+import { clamp, fill, findAll, html } from "lens/dom.js";
+import { store } from "lens/store.js";
+
+/** @import { Child } from "lens/dom.js" */
+/** @import { Run } from "lens/model/run.js" */
+/** @import { Topic } from "lens/store.js" */
+
+export class Slot {
+  controls = html("div", { class: "tool-controls" });
+  body = html("div", { class: "tool-body" });
+
+  /** @param {HTMLElement} element @param {AbortSignal} signal aborted when the question is closed */
+  constructor(element, signal) {
+    this.signal = signal;
+    element.append(this.controls, this.body);
+  }
+
+  /** Calls `listener` now, and after each of `topics`. @param {Topic[]} topics @param {() => void} listener */
+  on(topics, listener) {
+    store.on(topics, listener, this.signal);
+    listener();
+  }
+
+  /** @param {Record<string, Json>} changes */
+  set(changes) {
+    store.look({ options: { ...store.view.options, ...changes } });
+  }
+
+  /** @param {string} name @param {string} label @param {boolean} usual */
+  toggle(name, label, usual = false) {
+    const read = () => Boolean(store.view.options[name] ?? usual);
+    const input = html("input", {
+      type: "checkbox",
+      role: "switch",
+      oninput: () => this.set({ [name]: input.checked }),
+    });
+    this.#add(name, () => (input.checked = read()), html("label", {}, input, label));
+    return read;
+  }
+
+  /** The first is the usual one. @param {string} name @param {string} label @param {Record<string, string>} choices */
+  choice(name, label, choices) {
+    const values = Object.keys(choices);
+    const read = () => values.find((value) => value === store.view.options[name]) ?? values[0];
+    const inputs = values.map((value) =>
+      html("input", {
+        type: "radio",
+        name: `tool-${name}`,
+        value,
+        oninput: () => this.set({ [name]: value }),
+      }),
+    );
+    this.#add(
+      name,
+      () => (inputs[values.indexOf(read())].checked = true),
+      html(
+        "span",
+        { class: "segments", role: "radiogroup", "aria-label": label },
+        inputs.map((input) => html("label", {}, input, choices[input.value])),
+      ),
+    );
+    return read;
+  }
+
+  /** @param {string} name @param {string} label @param {number[]} notches @param {number} usual @param {(value: number) => string} written */
+  slider(name, label, notches, usual, written = String) {
+    const read = () =>
+      typeof store.view.options[name] === "number" ? Number(store.view.options[name]) : usual;
+    const input = html("input", {
+      type: "range",
+      max: notches.length - 1,
+      oninput: () => this.set({ [name]: notches[input.valueAsNumber] }),
+    });
+    const shown = html("b");
+    this.#add(
+      name,
+      () => {
+        input.valueAsNumber = Math.max(
+          0,
+          notches.findLastIndex((notch) => notch <= read()),
+        );
+        shown.textContent = input.ariaValueText = written(read());
+      },
+      html("label", {}, label, input, shown),
+    );
+    return read;
+  }
+
+  /** A whole number, or undefined while the box is empty. @param {string} name @param {string} label @param {number} min @param {string} placeholder */
+  whole(name, label, min, placeholder) {
+    const read = () =>
+      Number.isInteger(store.view.options[name]) ? clamp(store.view.options[name], min, 1e9) : undefined;
+    const input = html("input", {
+      type: "number",
+      min,
+      placeholder,
+      oninput: () => this.set({ [name]: input.value === "" ? undefined : input.valueAsNumber }),
+    });
+    this.#add(
+      name,
+      () => input !== document.activeElement && (input.value = String(read() ?? "")),
+      html("label", {}, label, input),
+    );
+    return read;
+  }
+
+  /** @param {string} name @param {string} label @param {(run: Run) => [value: string, text: string][]} choices the first is the usual one */
+  list(name, label, choices) {
+    const offered = () => (store.run ? choices(store.run) : []);
+    const read = () => (offered().find(([value]) => value === store.view.options[name]) ?? offered()[0])?.[0];
+    const input = html("select", { oninput: () => this.set({ [name]: input.value }) });
+    const field = html("label", {}, label, input);
+    this.#add(
+      name,
+      () => {
+        fill(
+          input,
+          offered().map(([value, text]) => html("option", { value, selected: value === read() }, text)),
+        );
+        field.hidden = offered().length < 2;
+      },
+      field,
+    );
+    return read;
+  }
+
+  /** @param {string} name @param {() => unknown} show @param {HTMLElement} field */
+  #add(name, show, field) {
+    field.dataset.option = name;
+    this.controls.append(field);
+    this.on(["options", "run"], show);
+  }
+
+  /** @param {string} name @param {boolean} isOffered */
+  offer(name, isOffered) {
+    for (const field of findAll(`[data-option="${name}"]`, this.controls)) field.hidden = !isOffered;
+  }
+
+  /** Replaces the body. The keyboard stays on the control that it was on. @param {Child[]} content */
+  show(content) {
+    const controls = () => findAll("button, select, input", this.body);
+    const focused = controls().indexOf(/** @type {HTMLElement} */ (document.activeElement));
+    fill(this.body, content);
+    controls()[focused]?.focus({ preventScroll: true });
+  }
+
+  /**
+   * Asks about the run whenever the question changes, and draws the answer.
+   * @param {string | ((question: Json) => Promise<Json>)} from
+   * @param {(run: Run) => Json} question what to add to the run's request, or null to ask nothing
+   * @param {(answer: Json, run: Run) => Child[]} draw
+   */
+  ask(from, question, draw) {
+    keepAsking({
+      topics: ["run", "row", "options", "selected", "lane", "axis", "theme"],
+      question() {
+        const fields = store.run && question(store.run);
+        return fields && { ...store.run?.request, ...fields };
+      },
+      from,
+      show: (answer, error) => this.show(error ? [problem(error)] : store.run ? draw(answer, store.run) : []),
+      busy: this.body,
+      signal: this.signal,
+    });
+  }
+}
+
+/** @param {string} message */
+export function problem(message) {
+  return html("p", { class: "problem", role: "alert" }, message);
+}
+
+/** @param {...(Child | Child[])} content */
+export function note(...content) {
+  return html("p", { class: "note" }, ...content);
+}

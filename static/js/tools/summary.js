@@ -1,0 +1,116 @@
+// Shapes and parameters, as model.summary() lists them. It needs no run, so any size can be described.
+
+import { keepAsking } from "lens/asking.js";
+import { clamp, html, svg } from "lens/dom.js";
+import { count } from "lens/format.js";
+import { changed, store } from "lens/store.js";
+import { note, problem } from "lens/tools/slot.js";
+
+/** @typedef {{name: string, shape: number[], bands: string[], band_axis: number}} Block */
+/** @typedef {{name: string, type: string, output_shape: number[], parameters: number, formula: string, weights: Block[]}} Layer */
+
+const LONGEST_SIDE = 130;
+
+/** @type {Tool} */
+export const summary = {
+  id: "summary",
+  question: "Where are the parameters?",
+  notice: "Each matrix is a block, with a band for each gate. Try any size: nothing is run.",
+  open(slot) {
+    const names = slot.choice("names", "Names and layout", {
+      page: "This page",
+      keras: "Keras",
+      pytorch: "PyTorch",
+    });
+    const units = slot.whole("units", "Units", 1, "as run");
+    const features = slot.whole("features", "Embedding", 1, "as run");
+    const resetAfter = slot.toggle("resetAfter", "reset_after", true);
+    keepAsking({
+      topics: ["request", "options"],
+      question() {
+        const { model, inputs } = store.request;
+        slot.offer("resetAfter", names() === "keras" && model?.cell === "gru");
+        slot.offer("features", !inputs);
+        const sizes = {
+          "model.units": units() ?? model?.units,
+          "model.embed_dim": features() ?? model?.embed_dim,
+        };
+        return changed(store.request, { ...sizes, reset_after: resetAfter() });
+      },
+      from: "summary",
+      show(answer, error) {
+        if (!answer) return slot.show([problem(error)]);
+        const { layers, parameters, notes } = answer[names()];
+        const longest = Math.max(
+          ...layers.flatMap((/** @type {Layer} */ layer) => layer.weights.flatMap(({ shape }) => shape)),
+        );
+        slot.show([
+          ...layers.map((/** @type {Layer} */ layer) => listed(layer, Math.min(12, LONGEST_SIDE / longest))),
+          html(
+            "p",
+            { class: "summary-total" },
+            html("b", {}, count(parameters, "parameter")),
+            !answer.runnable && ", too many to run here",
+          ),
+          note(notes.join(" ")),
+        ]);
+      },
+      busy: slot.body,
+      signal: slot.signal,
+    });
+  },
+};
+
+/** @param {Layer} layer @param {number} pixels for each entry */
+function listed({ name, type, output_shape, parameters, formula, weights }, pixels) {
+  return html(
+    "section",
+    { class: "layer" },
+    html(
+      "div",
+      {},
+      html("h3", {}, type, " ", html("small", {}, name)),
+      html("p", {}, "gives ", html("code", {}, `(${output_shape.join(", ")})`)),
+      html(
+        "p",
+        {},
+        html("b", { class: "weight-name" }, count(parameters)),
+        html("small", {}, ` = ${formula}`),
+      ),
+    ),
+    html(
+      "div",
+      { class: "blocks" },
+      weights.map((weight) => block(weight, pixels)),
+    ),
+  );
+}
+
+/** Sides are to scale, but never too short for the gates' letters. @param {Block} weight @param {number} pixels */
+function block({ name, shape, bands, band_axis }, pixels) {
+  const sides = shape.map((size, axis) =>
+    clamp(size * pixels, axis === band_axis ? 13 * Math.max(1, bands.length) : 13, LONGEST_SIDE),
+  );
+  const [height, width] = sides.length === 1 ? [13, sides[0]] : sides;
+  const isAcross = band_axis === shape.length - 1;
+  const parts = (bands.length > 1 ? bands : [""]).flatMap((gate, at, all) => {
+    const band = isAcross
+      ? { x: (at * width) / all.length, y: 0, width: width / all.length, height }
+      : { x: 0, y: (at * height) / all.length, width, height: height / all.length };
+    return [
+      svg("rect", { ...band, class: "band", "data-gate": gate }),
+      svg("text", { x: band.x + band.width / 2, y: band.y + band.height / 2, class: "number" }, gate),
+    ];
+  });
+  return html(
+    "figure",
+    {},
+    svg("svg", { width, height, "aria-hidden": "true" }, parts),
+    html(
+      "figcaption",
+      {},
+      html("b", {}, name),
+      html("small", {}, shape.map((size) => count(size)).join("×")),
+    ),
+  );
+}

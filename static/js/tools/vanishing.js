@@ -1,0 +1,103 @@
+// The length of a gradient against the distance that it has come back, for the three cells.
+
+import { html } from "lens/dom.js";
+import { plot } from "lens/draw/plotly.js";
+import { count, precise } from "lens/format.js";
+import { store } from "lens/store.js";
+import { timeline } from "lens/timeline.js";
+import { note } from "lens/tools/slot.js";
+
+/** @typedef {{cell: string, state: string, lengths: (number | null)[], clipped_by: number}} Curve */
+
+/** @type {Record<string, string>} */
+const COLOURS = { rnn: "--feature", gru: "--time", lstm: "--batch" };
+
+/** @type {Tool} */
+export const vanishing = {
+  id: "vanishing",
+  question: "How far back does the gradient reach?",
+  notice:
+    "Three untrained cells read this sentence, repeated. A gradient of length 1 enters the last H, and goes back.",
+  open(slot) {
+    const steps = slot.slider("steps", "Steps", [10, 20, 30, 50, 100, 200, 500], 50);
+    const scale = slot.slider(
+      "scale",
+      "Scale of Wh",
+      [0.25, 0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2, 3, 5, 8],
+      1,
+      (value) => `×${value}`,
+    );
+    const bias = slot.slider("bias", "Forget and update bias", [-2, -1, 0, 1, 2, 3, 5, 8], 1);
+    const clip = slot.slider("clip", "Clip", [0, 0.1, 1, 5, 100], 0, (value) =>
+      value ? `at ${value}` : "off",
+    );
+    const activation = slot.choice("activation", "Activation", { tanh: "tanh", relu: "ReLU" });
+    const figure = html("div", {
+      class: "chart",
+      role: "img",
+      "aria-label": "Length of the gradient against steps back, on a log axis. The last values follow.",
+    });
+    slot.signal.addEventListener("abort", () => "Plotly" in window && Plotly.purge(figure));
+
+    const conditions = () => ({
+      steps: steps(),
+      weight_scale: scale(),
+      gate_bias: bias(),
+      activation: activation(),
+      clip: clip() || null,
+    });
+    slot.ask(
+      "vanishing",
+      () => ({ row: store.row, conditions: conditions() }),
+      (/** @type {{curves: Curve[]}} */ { curves }) => {
+        const style = getComputedStyle(document.body);
+        const axis = { gridcolor: style.getPropertyValue("--line"), zeroline: false };
+        const lines = curves.map(({ cell, state, lengths }) => ({
+          y: lengths,
+          mode: "lines",
+          line: {
+            color: style.getPropertyValue(COLOURS[cell]),
+            width: 2.2,
+            dash: state === "c" ? "dot" : "solid",
+          },
+        }));
+        plot(figure, lines, {
+          width: timeline.width - 16,
+          height: 270,
+          margin: { l: 64, r: 12, t: 8, b: 38 },
+          xaxis: { ...axis, title: { text: "steps back" } },
+          yaxis: { ...axis, type: "log", exponentformat: "power", title: { text: "length of the gradient" } },
+        });
+        const isClipped = curves.some((curve) => curve.clipped_by < 1);
+        return [
+          figure,
+          html(
+            "p",
+            { class: "note ends" },
+            `After ${count(curves[0].lengths.length - 1, "step")}:`,
+            curves.map(ending),
+          ),
+          clip() > 0 &&
+            note(
+              isClipped
+                ? "Clipping shortens the whole gradient by one factor. It lowers a curve, and does not change its slope."
+                : "No cell's weight gradient is that long, so nothing is clipped.",
+            ),
+        ];
+      },
+    );
+  },
+};
+
+/** @param {Curve} curve */
+function ending({ cell, state, lengths, clipped_by }) {
+  const last = lengths.at(-1);
+  const name = `${state === "c" ? "┅" : "━"} ${cell.toUpperCase()}${cell === "lstm" ? ` ${state.toUpperCase()}` : ""} `;
+  return html(
+    "span",
+    {},
+    html("b", { style: `color: var(${COLOURS[cell]})` }, name),
+    last === null ? "overflowed" : precise(last, 2),
+    clipped_by < 1 && ` (clipped ×${precise(clipped_by, 2)})`,
+  );
+}

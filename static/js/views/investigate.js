@@ -1,0 +1,76 @@
+// The list of questions, and the one slot in which a question is answered.
+
+import { openDrawer } from "lens/controls/frame.js";
+import { fill, find, findAll, html, prefersStillness } from "lens/dom.js";
+import { store } from "lens/store.js";
+import { bptt } from "lens/tools/bptt.js";
+import { chunks } from "lens/tools/chunks.js";
+import { code } from "lens/tools/code.js";
+import { descent } from "lens/tools/descent.js";
+import { forcing } from "lens/tools/forcing.js";
+import { influence } from "lens/tools/influence.js";
+import { lookup } from "lens/tools/lookup.js";
+import { padding } from "lens/tools/padding.js";
+import { returns } from "lens/tools/returns.js";
+import { shares } from "lens/tools/shares.js";
+import { Slot } from "lens/tools/slot.js";
+import { summary } from "lens/tools/summary.js";
+import { vanishing } from "lens/tools/vanishing.js";
+import { whatIf } from "lens/tools/what-if.js";
+
+/** @type {Record<string, Tool[]>} */
+const GROUPS = {
+  "Shapes and wiring": [lookup, padding, returns, chunks, forcing, summary, code],
+  Gradients: [bptt, shares, vanishing, influence],
+  "What if": [whatIf, descent],
+};
+const TOOLS = Object.values(GROUPS).flat();
+
+/** @param {string} id */
+export function openTool(id) {
+  if (store.view.tool !== id) store.look({ tool: id, options: {} });
+  openDrawer("");
+  const panel = find('[data-panel="investigate"]');
+  panel.focus({ preventScroll: true });
+  panel.scrollIntoView({ block: "start", behavior: prefersStillness() ? "auto" : "smooth" });
+}
+
+/** @param {HTMLElement} panel @param {HTMLElement} list */
+export function mountInvestigate(panel, list) {
+  const close = () => store.look({ tool: "", options: {} });
+  for (const [title, tools] of Object.entries(GROUPS)) {
+    const buttons = tools.map(({ id, question }) =>
+      html(
+        "button",
+        { "data-tool": id, onclick: () => (store.view.tool === id ? close() : openTool(id)) },
+        question,
+      ),
+    );
+    list.append(html("details", {}, html("summary", {}, title), buttons));
+  }
+  find("#close-tool", panel).addEventListener("click", close);
+
+  /** @type {Tool | undefined} */
+  let open;
+  let ending = new AbortController();
+  store.on(["tool", "run"], () => {
+    const offered = TOOLS.filter(({ applies }) => !applies || (store.run && applies(store.run)));
+    const tool = offered.find(({ id }) => id === store.view.tool);
+    for (const button of findAll("[data-tool]", list)) {
+      button.hidden = !offered.some(({ id }) => id === button.dataset.tool);
+      button.ariaPressed = String(button.dataset.tool === tool?.id);
+    }
+    if (tool === open) return;
+    open = tool;
+    ending.abort();
+    ending = new AbortController();
+    panel.hidden = !tool;
+    const content = fill(find(".slot", panel));
+    if (!tool) return;
+    find(`details:has([data-tool="${tool.id}"])`, list).setAttribute("open", "");
+    panel.dataset.tool = tool.id;
+    find("h2", panel).textContent = tool.question;
+    find("header p", panel).textContent = tool.notice;
+    tool.open(new Slot(content, ending.signal));
+  });
+}
