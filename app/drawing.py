@@ -45,7 +45,9 @@ def drawing(trace: Trace, row: int) -> dict[str, Any]:
         "guesses": guesses,
         "output_names": _output_names(trace, guesses["ids"], rows),
         "gradient_norms": {
-            lane: length(trace.gradients[f"{lane}.h"][rows]) for _, lane in trace.network.lanes()
+            name: length(trace.gradients[name][rows])
+            for _, lane in trace.network.lanes()
+            for name in (f"{lane}.h", f"{lane}.h0")
         },
         "about": _about(graph),
         "tensors": {

@@ -16,7 +16,7 @@ _MAPPINGS = ("vocabulary", "weights", "initial_state", "slices")
 _ADVICE = {
     "extra_forbidden": "There is no such field. Check its spelling and section against /docs, or remove it.",
     "finite_number": "This number is NaN or infinite. Give a finite number.",
-    "model_type": "This should be an object, in braces. See /docs for its fields.",
+    "model_type": 'This should be an object in braces, as in {"texts": ["a b"]}. See /docs for its fields.',
     "missing": "This field is required. Add it.",
 }
 
@@ -66,6 +66,8 @@ def _problems(errors: Sequence[Any]) -> list[dict[str, Any]]:
         ]
         union = tuple(loc[: members[0]] if members else loc)
         problem = {"loc": path, "msg": _ADVICE.get(error["type"], f"{error['msg']}."), "type": error["type"]}
+        if error["type"] == "list_type" and path[:2] == ["body", "inputs"]:
+            problem["msg"] = "inputs is rows of steps of features, three lists deep, as in [[[0.1], [0.4]]]."
         if union not in furthest or _depth(problem) > _depth(furthest[union]):
             furthest[union] = problem
     return list(furthest.values())[:_MOST_PROBLEMS]

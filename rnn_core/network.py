@@ -49,7 +49,7 @@ class Network:
                 layouts |= layer.value_layouts(Layout(("batch", "time", "word"), shape, layer.side))
             else:
                 layouts |= layer.value_layouts(layouts[source])
-        return layouts | {"y": layouts["logits"]}
+        return layouts | ({"y": layouts["logits"]} if "logits" in layouts else {})
 
     def forward(self, feed: Feed, weights: Tensors) -> Forward:
         run = Forward(feed, weights)

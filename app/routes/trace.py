@@ -24,7 +24,7 @@ from rnn_core.tracing.run import run_plan
 router = APIRouter()
 
 # Windows's command prompt keeps the single quotes around a body, and strips the double ones inside it.
-_LIKE_JSON = re.compile(r"""\s*'?\{\s*(?:["'}]|\w+\s*:)""")
+_LIKE_JSON = re.compile(r"""\s*'?(?:\{\s*(?:["'}]|\w+\s*:)|\[\s*["\[{])""")
 
 
 class TextOptions(BaseModel):

@@ -21,9 +21,9 @@ def numbers(value: Any, dtype: DTypeLike, *where: str | int) -> Array:
         raise InputError("Expected numbers, in lists that all have the same length.", *where) from None
     if not np.isfinite(array).all():
         at = np.argwhere(~np.isfinite(array))[0].tolist()
-        raise InputError(
-            f"This number is missing, NaN or too large for {array.dtype}. Give a finite number.", *where, *at
-        )
+        place = "".join(f"[{part}]" for part in (*where[1:], *at))
+        message = f"{where[0]}{place} is missing, NaN or too large for {array.dtype}. Give a finite number."
+        raise InputError(message, *where, *at)
     return array
 
 
@@ -56,8 +56,8 @@ def are_padded(rows: Sequence[Any], lengths: Sequence[int], padding: Padding, na
     for row, (size, length) in enumerate(zip(sizes, lengths, strict=True)):
         if size not in (length, min(length, padding.steps)):
             raise InputError(
-                f"Row {row} has {counted(length, 'token')}, padded to {padding.steps} steps. Give it a list "
-                f"with one entry for each token, or give every row {padding.steps} entries.",
+                f"Row {row} has {counted(length, 'token')}, padded to {counted(padding.steps, 'step')}. "
+                "Give it a list with one entry for each token, or give every row one for each step.",
                 name,
                 row,
             )

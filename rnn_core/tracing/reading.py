@@ -1,6 +1,6 @@
 """Reads texts, ids or vectors into a padded batch, and remembers the words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -69,6 +69,12 @@ def read(settings: Settings, more_words: Sequence[list[str]] = ()) -> Reading:
 def tokenize(texts: Texts, tokenizer: text.TokenizerName, name: str) -> list[list[str]]:
     sentences = text.lines(texts) if isinstance(texts, str) else texts
     limits.ROWS.check(len(sentences), name)
+    for number, sentence in enumerate(sentences):
+        if not isinstance(sentence, Iterable) or not (
+            isinstance(sentence, str) or all(isinstance(word, str) for word in sentence)
+        ):
+            message = f"Sentence {number + 1} is not text. Give token ids as ids=, and vectors as inputs=."
+            raise InputError(message, name, number)
     limits.CHARACTERS.check(
         sum(len(s) if isinstance(s, str) else sum(map(len, s)) + len(s) for s in sentences), name
     )

@@ -1,6 +1,7 @@
 """Carries out a plan: the weights, any free run, then one pass forward and one back."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from rnn_core.tracing.plan import Plan, make_plan
 from rnn_core.tracing.record import Trace
 from rnn_core.tracing.settings import Settings, Texts
 
+_SETTINGS = {field.name for field in fields(Settings)}
+
 
 def trace(texts: Texts | None = None, **settings: Any) -> Trace:
     """Run one forward and one backward pass, and keep every number.
@@ -28,6 +31,11 @@ def trace(texts: Texts | None = None, **settings: Any) -> Trace:
     without their sections: `cell="lstm"`, `units=8`, `max_len=3`, `dtype="float64"` and so on.
     Raises `InputError`, which names the cause and the fix.
     """
+    for name in settings.keys() - _SETTINGS:
+        nearest = get_close_matches(name, _SETTINGS, 1, cutoff=0)[0]
+        raise InputError(f"There is no setting called {name}. Did you mean {nearest}?", name)
+    if isinstance(settings.get("dtype"), type | np.dtype):
+        settings["dtype"] = np.dtype(settings["dtype"]).name
     return run_plan(make_plan(Settings(texts=texts, **settings)))
 
 

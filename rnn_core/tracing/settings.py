@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias, get_args, get_origin, get_type_hints
 
 from numpy.typing import ArrayLike
@@ -47,11 +47,19 @@ class Design:
                 raise InputError(f"{name} must be one of: {', '.join(filter(None, choices))}.", name)
         for name, least in _WHOLE_NUMBERS.items():
             value = getattr(self, name, None)
-            if value is not None and not (isinstance(value, Integral) and int(value) >= least):
+            is_automatic = value is None and getattr(Settings, name) is None
+            if (
+                hasattr(self, name)
+                and not is_automatic
+                and not (isinstance(value, Integral) and int(value) >= least)
+            ):
                 raise InputError(f"{name} must be a whole number, {least} or more.", name)
         for name in ("dropout", "recurrent_dropout"):
-            if not 0 <= getattr(self, name) < 1:
+            if not (isinstance(getattr(self, name), Real) and 0 <= getattr(self, name) < 1):
                 raise InputError(f"{name} is the share that is dropped: at least 0, and below 1.", name)
+        for name in ("bidirectional", "mask", "stateful", "training"):
+            if getattr(self, name, True) not in (True, False):
+                raise InputError(f"{name} must be True or False.", name)
         limits.LAYERS.check(self.layers, "layers")
         if self.readout == "feedback" and self.bidirectional:
             raise InputError(

@@ -61,7 +61,7 @@ export function followLinks(openDefault, complain) {
 
 /** @param {URLSearchParams} fields @returns {[Json, Partial<View>]} */
 function read(fields) {
-  if (fields.get("v") !== VERSION)
+  if (Number(fields.get("v")) > Number(VERSION))
     throw new RangeError("This link is from a newer RNN Lens; upgrade to open it.");
   const request = JSON.parse(fields.get("request") ?? "");
   const lists = ["texts", "ids", "inputs", "targets", "target_texts", "edits"];

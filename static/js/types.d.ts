@@ -99,7 +99,8 @@ interface Drawing {
   cut_off: { count: number; at_end: boolean; tokens: string[]; ids: number[] }[];
   guesses: { ids: Json; values: Json };
   output_names: Record<number, string>;
-  gradient_norms: Record<string, (number | null)[][]>;
+  /** Of each H, by row and step, and of each H0, by row. */
+  gradient_norms: Record<string, Json[]>;
   about: Record<string, About>;
   tensors: Record<Kind, Record<string, Packed>>;
   tables: Record<string, Json>;

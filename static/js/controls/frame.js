@@ -33,11 +33,11 @@ export function openDrawer(name) {
 export function mountFrame() {
   store.on(["error", "run"], () => {
     const { error, run } = store;
-    const note = run && html("span", {}, " The picture shows the last run that worked.");
+    const note = run ? " The picture shows the last run that worked." : " Choose an example to start afresh.";
     Object.assign(fill(find("#error"), error && html("b", {}, error), error && note), { hidden: !error });
     fill(
       find("#warnings"),
-      run?.reply.warnings.map(({ code, message }) => html("li", { "data-code": code }, message)),
+      !error && run?.reply.warnings.map(({ code, message }) => html("li", { "data-code": code }, message)),
     );
     const overflow = run?.reply.warnings.find(({ code }) => code === "overflow");
     Object.assign(find("#overflow"), { textContent: overflow?.message ?? "", hidden: !overflow });

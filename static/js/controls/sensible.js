@@ -55,6 +55,11 @@ const RESHAPING = [
 /** @param {Json} request @param {string} path */
 export function isOffered(request, path) {
   if (path === "model.readout") return ["final", "last_step"].includes(readoutOf(request));
+  if (
+    path === "batch.tokenizer" &&
+    !request.texts?.some((/** @type {Json} */ text) => typeof text === "string")
+  )
+    return false;
   if (request.inputs && request.texts && FIXED_BY_VECTORS.includes(path)) return false;
   return !(path in APPLIES) || Boolean(APPLIES[path](request));
 }

@@ -7,6 +7,7 @@ import { store } from "lens/store.js";
 
 // A label starts with a letter, so 10:30 and http://… stay words.
 const LABELLED = /^(.+):(\p{L}[\p{L}\p{M}\p{N}_-]*)(\p{P}*)$/u;
+const WORD_OR_MARK = /[\p{L}\p{M}\p{N}_]+(?:['’][\p{L}\p{M}\p{N}_]+)*|\S/gu;
 /** @type {Record<string, [sentences: string, answers: string]>} */
 const TITLES = {
   each_step: ["Sentences", ""],
@@ -33,6 +34,7 @@ export function mountSentences() {
     isTyping = false;
   };
   sentences.addEventListener("input", () => {
+    if (lines(sentences.value).join("\n").trim() === written(store.request)[0]) return;
     const numeric = store.request.inputs && {
       inputs: undefined,
       weights: undefined,
@@ -48,6 +50,13 @@ export function mountSentences() {
     find('[for="sentences"] b').textContent = first;
     find('[for="answers"] b').textContent = second;
     find("#answers-field").hidden = !second || !request.texts;
+    const labels = new Set(
+      second ? [] : request.targets?.flat().filter((/** @type {Json} */ label) => typeof label === "string"),
+    );
+    Object.assign(find("#labels-read"), {
+      hidden: labels.size === 0 || store.view.example !== "",
+      textContent: `Read as labels: ${[...labels].slice(0, 8).join(", ")}. A space after a colon keeps it as text.`,
+    });
     find("#labels-hint").hidden = Boolean(second);
     sentences.placeholder = request.texts
       ? "Type a sentence"
@@ -70,6 +79,7 @@ function read(sentences, answers, request) {
     const missing = texts.slice(given.length).map(() => null);
     return { texts, targets: given.length ? [...given, ...missing] : undefined };
   }
+  if ((request.batch?.tokenizer ?? "words") !== "words") return { texts, targets: undefined };
   const rows = texts.map((line) => line.trim().split(/\s+/).flatMap(labelled));
   if (!rows.flat().some(([, label]) => label)) return { texts, targets: undefined };
   return {
@@ -80,11 +90,10 @@ function read(sentences, answers, request) {
 
 /** @param {string} piece @returns {[word: string, label: string | null][]} */
 function labelled(piece) {
-  const [, word = piece, label = null, marks = ""] = piece.match(LABELLED) ?? [];
-  return [
-    [word.toLowerCase(), label],
-    ...[...marks].map((mark) => /** @type {[string, null]} */ ([mark, null])),
-  ];
+  const [, word, label, marks = piece] = piece.match(LABELLED) ?? [];
+  /** @type {[string, null][]} */
+  const others = (marks.toLowerCase().match(WORD_OR_MARK) ?? []).map((token) => [token, null]);
+  return word ? [[word.toLowerCase(), label], ...others] : others;
 }
 
 /** The inverse of `read`. @param {Json} request @returns {[string, string]} */

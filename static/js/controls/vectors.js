@@ -9,12 +9,15 @@ export function mountVectors() {
   const field = find("#vectors");
   const table = find(".vectors", field);
 
+  /** @type {unknown} */
+  let typed;
+
   store.on(["run"], () => {
     const { run } = store;
     /** @type {number[][][]} */
     const inputs = run?.request.inputs ?? [];
     field.hidden = inputs.length === 0 || inputs.flat(2).length > MOST_NUMBERS;
-    if (!run || field.hidden || table.contains(document.activeElement)) return;
+    if (!run || field.hidden || (inputs === typed && table.contains(document.activeElement))) return;
 
     /** @param {number[]} vector @param {number} row @param {number} step */
     const boxes = (vector, row, step) => {
@@ -30,6 +33,7 @@ export function mountVectors() {
             if (!Number.isFinite(target.valueAsNumber)) return;
             const edited = structuredClone(store.request.inputs);
             edited[row][step][feature] = target.valueAsNumber;
+            typed = edited;
             store.change({ inputs: edited });
           },
         }),

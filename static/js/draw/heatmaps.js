@@ -171,28 +171,40 @@ function overlay(run, { lane, row, scale }, grid, hasRoom) {
     const value = tensor.at(index) ?? Number.NaN;
     const isPadding = index.length === 3 && !run.isReal(lane.side, row, index[1]);
     if (Number.isFinite(value))
-      group.append(grid.number(index, x, y, value, isPadding ? "currentcolor" : inkOn(paint(value))));
+      group.append(
+        grid.number(
+          index,
+          x,
+          y,
+          value,
+          isPadding || hasOverflowed(run, grid, index) ? "currentcolor" : inkOn(paint(value)),
+        ),
+      );
   }
   return group;
 }
 
+/** @param {Run} run @param {{kind: Kind, name: string}} of @param {number[]} index of any entry of that step */
+function hasOverflowed(run, { kind, name }, [row, step]) {
+  const tensor = run.tensor(kind, name);
+  return (
+    tensor.shape.length === 3 &&
+    range(0, Math.min(tensor.width, 16)).some((unit) => !Number.isFinite(tensor.at([row, step, unit])))
+  );
+}
+
 /** Hatching over padded steps, and a warning over those that overflowed. @param {Run} run @param {Placed} strip */
 function flags(run, strip) {
-  const { kind, name, lane, row } = strip;
-  const tensor = run.tensor(kind, name);
+  const { lane, row } = strip;
   const padded = timeline.stretches(run, strip.lane.side, strip, (step) => !run.isReal(lane.side, row, step));
   const broken = timeline.stretches(run, strip.lane.side, strip, (step) =>
-    range(0, Math.min(strip.units, 16)).some((unit) => !Number.isFinite(tensor.at([row, step, unit]))),
+    hasOverflowed(run, strip, [row, step]),
   );
   return [
     ...padded.map((rect) => svg("rect", { ...rect, class: "padded-steps" })),
     ...broken.flatMap((rect) => [
       svg("rect", { ...rect, class: "overflowed" }),
-      svg(
-        "text",
-        { x: rect.x + rect.width / 2, y: rect.y + rect.height / 2, class: "middle strong" },
-        fit("overflow", rect.width),
-      ),
+      svg("text", { x: rect.x + 4, y: rect.y + 12, class: "small strong loss" }, fit("overflow", rect.width)),
     ]),
   ];
 }
@@ -205,8 +217,8 @@ function labels({ title, note, top, height, units, scale }) {
   const numbered = cellHeight >= 11 ? range(0, units) : [0, units - 1];
   return [
     svg("text", { x, y: top + 13, class: "strong" }, fit(title, room + 8, 13)),
-    svg("text", { x, y: top + 27, class: "tiny" }, fit(note, room + 14, 9.5)),
-    svgLegend(scale, x, top + 35, Math.min(84, room + 6)),
+    svg("text", { x, y: top + 27, class: "tiny" }, fit(note, room + (gutter > 100 ? 14 : 4), 9.5)),
+    svgLegend(scale, x, top + 35, Math.min(84, room - 2)),
     ...numbered.map((unit) =>
       svg(
         "text",

@@ -1,6 +1,6 @@
 // Pictures of numbers that answer a question, and so have no address in the run.
 
-import { svg } from "lens/dom.js";
+import { range, svg } from "lens/dom.js";
 import { Grid } from "lens/draw/grid.js";
 import { hideTip, showTip } from "lens/draw/tip.js";
 import { brief } from "lens/format.js";
@@ -104,40 +104,32 @@ export function overSteps(side, [start, stop], y, height) {
   };
 }
 
+/** @typedef {{floor: number, tallest: number, limit: number, style?: string}} BarSize */
+
 /**
- * A bar for each step, up from `floor` or, for a negative number, down.
- * @param {Side} side @param {Span} steps @param {(number | null)[]} numbers
- * @param {{floor: number, tallest: number, limit?: number, style?: string}} size
+ * Up from `floor` or, for a negative number, down.
+ * @param {Side} side @param {number} step @param {number | null} number @param {BarSize} size
  */
-export function stepBars(
-  side,
-  [start, stop],
-  numbers,
-  { floor, tallest, limit = scaleFor(numbers).limit, style = "backward" },
-) {
+export function stepBar(side, step, number, { floor, tallest, limit, style = "backward" }) {
   const width = Math.min(44, timeline.columnWidth * 0.8);
-  const rule = overSteps(side, [start, stop], floor, 0);
-  const bars = numbers.slice(start, stop).map((number, at) => {
-    const [x, height] = [timeline.centre(side, start + at), ((number ?? limit) / limit) * tallest];
-    const top = floor - Math.max(0, height);
-    return svg(
-      "g",
-      {},
-      svg("rect", {
-        x: x - width / 2,
-        y: top,
-        width,
-        height: Math.abs(height),
-        class: number === null ? "overflowed" : `bar ${style}`,
-      }),
-      timeline.columnWidth >= 36 &&
-        svg("text", { x, y: top - 4, class: "middle small", "data-step": start + at }, brief(number)),
-    );
-  });
-  return svg(
-    "g",
-    { class: "bars" },
-    svg("path", { d: `M${rule.x} ${floor}h${rule.width}`, class: "rule" }),
-    bars,
-  );
+  const [x, height] = [timeline.centre(side, step), ((number ?? limit) / limit) * tallest];
+  const top = floor - Math.max(0, height);
+  return [
+    svg("rect", {
+      x: x - width / 2,
+      y: top,
+      width,
+      height: Math.abs(height),
+      class: number === null ? "overflowed" : `bar ${style}`,
+    }),
+    timeline.columnWidth >= 36 &&
+      svg("text", { x, y: top - 4, class: "middle small", "data-step": step }, brief(number)),
+  ];
+}
+
+/** @param {Side} side @param {Span} steps @param {(number | null)[]} numbers @param {BarSize} size */
+export function stepBars(side, steps, numbers, size) {
+  const { x, width } = overSteps(side, steps, 0, 0);
+  const bars = range(...steps).flatMap((step) => stepBar(side, step, numbers[step], size));
+  return svg("g", { class: "bars" }, svg("path", { d: `M${x} ${size.floor}h${width}`, class: "rule" }), bars);
 }

@@ -1,6 +1,6 @@
 // The triangle of backpropagation through time: what each loss sends to each state.
 
-import { clamp, html, range, svg } from "lens/dom.js";
+import { html, range, svg } from "lens/dom.js";
 import { legend } from "lens/draw/colour.js";
 import { gutterLabel, overSteps, pictureOnAxis, plainGrid, scaleFor } from "lens/draw/plain.js";
 import { fit, precise } from "lens/format.js";

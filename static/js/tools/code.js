@@ -5,7 +5,7 @@ import { html } from "lens/dom.js";
 import { note } from "lens/tools/slot.js";
 
 // A weight is one line of the program, and may hold a million numbers.
-const LONGEST_LINE = 150;
+const LONGEST_LINE = 130;
 
 /** @type {Tool} */
 export const code = {

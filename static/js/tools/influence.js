@@ -44,7 +44,7 @@ export const influence = {
           `How each word acts on ${run.label(address)}.`,
           [
             gutterLabel(44, "Pull", "the gradient's length"),
-            gutterLabel(130, "Way", "gradient · word's vector"),
+            gutterLabel(130, "Direction", "gradient · word's vector"),
           ],
           [...bars("lengths", 70, 52), ...bars("signed", 132, 40)],
         ),

@@ -14,7 +14,7 @@ import { note } from "lens/tools/slot.js";
 
 // Below this, two states differ by float32's rounding alone.
 const SAME = 1e-6;
-const TOP = 24;
+const TOP = 28;
 
 /** @type {Tool} */
 export const padding = {
@@ -36,13 +36,13 @@ export const padding = {
         const random = html(
           "button",
           { onclick: () => adjust({ "model.pad_embedding": "random" }) },
-          "Start it at random, as Keras does",
+          "Start the pad vector at random, as Keras does",
         );
         return [
           draw(run, variants),
           note(
             legend(scaleFor(variants.map(({ states }) => states))),
-            " H over time; the final state is outlined.",
+            " H over time. Grey marks the padded steps, and the outline the final state.",
             run.lanes.some((lane) => lane.backward) &&
               " The forward direction is drawn, and the distance counts both.",
           ),
@@ -73,7 +73,7 @@ function draw(run, variants) {
   const word = (step) => (step === null ? "pad" : run.word("encoder", store.row, step));
 
   const rows = variants.map(({ padding, mask, steps, states, distance }, at) => {
-    const [x, y] = [left + (padding === "pre" ? 0 : pad * pitch), TOP + at * (height + 9)];
+    const [x, y] = [left + (padding === "pre" ? 0 : pad * pitch), TOP + at * (height + 12)];
     const isSame = distance !== null && distance < SAME;
     const padded = { x: padding === "pre" ? x : x + words.length * pitch, y, width: pad * pitch, height };
     return svg(
@@ -97,7 +97,7 @@ function draw(run, variants) {
           `after “${word(steps[step])}”`,
         ],
       }),
-      padding !== "none" && svg("rect", { ...padded, class: "padded-steps faint" }),
+      padding !== "none" && svg("rect", { ...padded, y: y - 5, height: 5, class: "word-box padded" }),
       svg("rect", { x: x + (steps.length - 1) * pitch, y, width: pitch, height, class: "mark selected" }),
       at > 0 && [
         svg("rect", {
@@ -133,7 +133,7 @@ function draw(run, variants) {
     .map((each) => `${each.padding}, ${each.mask ? "masked" : "unmasked"}: ${precise(each.distance)}`);
   return picture(
     width,
-    TOP + variants.length * (height + 9),
+    TOP + variants.length * (height + 12),
     `Distance of the final state from the unpadded one. ${said.join("; ")}.`,
     heads,
     svg("text", { x: barLeft, y: 16, class: "tiny" }, width < 560 ? "distance" : "distance from unpadded"),

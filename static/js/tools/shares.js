@@ -148,6 +148,9 @@ function draw(run, { corner, windows, summed_window, entries, summed_entry }, ad
       svg("text", { x: gutter - 6, y: TOP + height / 2, class: "operator" }, "="),
       gutterLabel(floor - 2, gutter > 100 ? run.label(address) : "Entry", `${precise(summed_entry)} in all`),
     ],
-    [...matrices, stepBars(side, steps, entries, { floor, tallest: BARS / 2 - 4 })],
+    [
+      ...matrices,
+      stepBars(side, steps, entries, { floor, tallest: BARS / 2 - 4, limit: scaleFor(entries).limit }),
+    ],
   );
 }

@@ -32,11 +32,8 @@ export class Slot {
   /** @param {string} name @param {string} label @param {boolean} usual */
   toggle(name, label, usual = false) {
     const read = () => Boolean(store.view.options[name] ?? usual);
-    const input = html("input", {
-      type: "checkbox",
-      role: "switch",
-      oninput: () => this.set({ [name]: input.checked }),
-    });
+    const input = html("input", { type: "checkbox", role: "switch" });
+    input.addEventListener("input", () => this.set({ [name]: input.checked }));
     this.#add(name, () => (input.checked = read()), html("label", {}, input, label));
     return read;
   }
@@ -69,11 +66,8 @@ export class Slot {
   slider(name, label, notches, usual, written = String) {
     const read = () =>
       typeof store.view.options[name] === "number" ? Number(store.view.options[name]) : usual;
-    const input = html("input", {
-      type: "range",
-      max: notches.length - 1,
-      oninput: () => this.set({ [name]: notches[input.valueAsNumber] }),
-    });
+    const input = html("input", { type: "range", max: notches.length - 1 });
+    input.addEventListener("input", () => this.set({ [name]: notches[input.valueAsNumber] }));
     const shown = html("b");
     this.#add(
       name,
@@ -93,15 +87,15 @@ export class Slot {
   whole(name, label, min, placeholder) {
     const read = () =>
       Number.isInteger(store.view.options[name]) ? clamp(store.view.options[name], min, 1e9) : undefined;
-    const input = html("input", {
-      type: "number",
-      min,
-      placeholder,
-      oninput: () => this.set({ [name]: input.value === "" ? undefined : input.valueAsNumber }),
-    });
+    const input = html("input", { type: "number", min, placeholder });
+    input.addEventListener("input", () =>
+      this.set({ [name]: input.value === "" ? undefined : input.valueAsNumber }),
+    );
     this.#add(
       name,
-      () => input !== document.activeElement && (input.value = String(read() ?? "")),
+      () => {
+        if (input !== document.activeElement) input.value = String(read() ?? "");
+      },
       html("label", {}, label, input),
     );
     return read;
@@ -111,7 +105,8 @@ export class Slot {
   list(name, label, choices) {
     const offered = () => (store.run ? choices(store.run) : []);
     const read = () => (offered().find(([value]) => value === store.view.options[name]) ?? offered()[0])?.[0];
-    const input = html("select", { oninput: () => this.set({ [name]: input.value }) });
+    const input = html("select");
+    input.addEventListener("input", () => this.set({ [name]: input.value }));
     const field = html("label", {}, label, input);
     this.#add(
       name,

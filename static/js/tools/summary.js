@@ -1,7 +1,7 @@
 // Shapes and parameters, as model.summary() lists them. It needs no run, so any size can be described.
 
 import { keepAsking } from "lens/asking.js";
-import { clamp, html, svg } from "lens/dom.js";
+import { clamp, html, range, svg } from "lens/dom.js";
 import { count } from "lens/format.js";
 import { changed, store } from "lens/store.js";
 import { note, problem } from "lens/tools/slot.js";
@@ -45,7 +45,9 @@ export const summary = {
           ...layers.flatMap((/** @type {Layer} */ layer) => layer.weights.flatMap(({ shape }) => shape)),
         );
         slot.show([
-          ...layers.map((/** @type {Layer} */ layer) => listed(layer, Math.min(12, LONGEST_SIDE / longest))),
+          ...layers.map((/** @type {Layer} */ layer) =>
+            listed(layer, Math.min(13, LONGEST_SIDE / longest), names() === "page"),
+          ),
           html(
             "p",
             { class: "summary-total" },
@@ -61,8 +63,8 @@ export const summary = {
   },
 };
 
-/** @param {Layer} layer @param {number} pixels for each entry */
-function listed({ name, type, output_shape, parameters, formula, weights }, pixels) {
+/** @param {Layer} layer @param {number} pixels for each entry @param {boolean} isUpright */
+function listed({ name, type, output_shape, parameters, formula, weights }, pixels, isUpright) {
   return html(
     "section",
     { class: "layer" },
@@ -81,19 +83,24 @@ function listed({ name, type, output_shape, parameters, formula, weights }, pixe
     html(
       "div",
       { class: "blocks" },
-      weights.map((weight) => block(weight, pixels)),
+      weights.map((weight) => block(weight, pixels, isUpright)),
     ),
   );
 }
 
-/** Sides are to scale, but never too short for the gates' letters. @param {Block} weight @param {number} pixels */
-function block({ name, shape, bands, band_axis }, pixels) {
+/** Sides are to scale, but never too short for the gates' letters. @param {Block} weight @param {number} pixels @param {boolean} isUpright whether a vector is a column */
+function block({ name, shape, bands, band_axis }, pixels, isUpright) {
   const sides = shape.map((size, axis) =>
     clamp(size * pixels, axis === band_axis ? 13 * Math.max(1, bands.length) : 13, LONGEST_SIDE),
   );
-  const [height, width] = sides.length === 1 ? [13, sides[0]] : sides;
-  const isAcross = band_axis === shape.length - 1;
-  const parts = (bands.length > 1 ? bands : [""]).flatMap((gate, at, all) => {
+  const [height, width] = sides.length === 2 ? sides : isUpright ? [sides[0], 13] : [13, sides[0]];
+  const isAcross = band_axis === shape.length - 1 && !(isUpright && shape.length === 1);
+  const [rows, columns] = shape.length === 2 ? shape : isUpright ? [shape[0], 1] : [1, shape[0]];
+  const lattice = Math.min(height / rows, width / columns) >= 5 && [
+    ...range(1, rows).map((row) => `M0 ${(row * height) / rows}h${width}`),
+    ...range(1, columns).map((column) => `M${(column * width) / columns} 0v${height}`),
+  ];
+  const parts = (bands.length > 1 ? bands : [""]).map((gate, at, all) => {
     const band = isAcross
       ? { x: (at * width) / all.length, y: 0, width: width / all.length, height }
       : { x: 0, y: (at * height) / all.length, width, height: height / all.length };
@@ -105,7 +112,13 @@ function block({ name, shape, bands, band_axis }, pixels) {
   return html(
     "figure",
     {},
-    svg("svg", { width, height, "aria-hidden": "true" }, parts),
+    svg(
+      "svg",
+      { width, height, "aria-hidden": "true" },
+      parts.map(([band]) => band),
+      lattice && svg("path", { d: lattice.join(""), class: "lattice" }),
+      parts.map(([, letter]) => letter),
+    ),
     html(
       "figcaption",
       {},

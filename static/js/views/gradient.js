@@ -1,7 +1,8 @@
 // The gradient panel: dL/dH over time, and its length at each step.
 
-import { fill, find, range, svg } from "lens/dom.js";
+import { clamp, fill, find, range, svg } from "lens/dom.js";
 import { Heatmaps } from "lens/draw/heatmaps.js";
+import { gutterLabel, pictureOnAxis, scaleFor, stepBar } from "lens/draw/plain.js";
 import { namedShape } from "lens/draw/shapes.js";
 import { brief } from "lens/format.js";
 import { keepDrawn } from "lens/panel.js";
@@ -42,47 +43,33 @@ export function mountGradient(panel) {
 
 /** @param {Run} run */
 function drawNorms(run) {
-  const { gutter, width, columnWidth } = timeline;
   const lane = run.laneOrTop(store.view.lane);
-  const norms = run.drawing.gradient_norms[lane.name][store.row - run.drawing.rows[0]];
-  const longest = Math.max(...norms.map((norm) => norm ?? 0)) || 1;
-  const [barWidth, floor] = [Math.min(44, columnWidth * 0.8), HEIGHT - 8];
+  const [norms, first] = ["h", "h0"].map(
+    (name) => run.drawing.gradient_norms[`${lane.name}.${name}`][store.row - run.drawing.rows[0]],
+  );
+  const { limit } = scaleFor([norms, first]);
+  const floor = HEIGHT - 8;
 
-  const bars = range(...timeline.visibleSteps(run, lane.side)).map((step) => {
-    const x = timeline.centre(lane.side, step);
-    const height = ((norms[step] ?? longest) / longest) * TALLEST_BAR;
-    const progress = run.moments.progress(run.moments.mirror(run.moments.of(lane, step)), store.view.cursor);
-    const style =
-      norms[step] === null
-        ? "overflowed"
-        : run.isReal(lane.side, store.row, step)
-          ? "bar backward"
-          : "bar padded";
-    return svg(
-      "g",
-      { class: progress },
-      svg("rect", { x: x - barWidth / 2, y: floor - height, width: barWidth, height, class: style }),
-      columnWidth >= 36 &&
-        svg("text", { x, y: floor - height - 4, class: "middle small" }, brief(norms[step])),
-    );
-  });
-  const x = gutter > 100 ? 14 : 6;
-  const window = { x: gutter, width: width - gutter, height: HEIGHT };
-  return svg(
-    "svg",
-    {
-      width,
-      height: HEIGHT,
-      role: "img",
-      "aria-label": `Length of the gradient at each step: ${norms.slice(0, 30).map(brief).join(", ")}`,
+  const bars = [timeline.startStep(run, lane), ...range(...timeline.visibleSteps(run, lane.side))].map(
+    (step) => {
+      const moment = run.moments.of(lane, clamp(step, 0, norms.length - 1));
+      const style = run.isReal(lane.side, store.row, step) === false ? "padded" : "backward";
+      return svg(
+        "g",
+        { class: run.moments.progress(run.moments.mirror(moment), store.view.cursor) },
+        stepBar(lane.side, step, step in norms ? norms[step] : first, {
+          floor,
+          tallest: TALLEST_BAR,
+          limit,
+          style,
+        }),
+      );
     },
-    svg("text", { x, y: 30, class: "strong" }, "‖∂L/∂H‖"),
-    svg(
-      "text",
-      { x, y: 44, class: "tiny" },
-      gutter > 100 ? `its length, up to ${brief(longest)}` : "its length",
-    ),
-    svg("line", { x1: gutter, x2: width - 8, y1: floor, y2: floor, class: "rule" }),
-    svg("svg", { ...window, viewBox: `${gutter} 0 ${window.width} ${HEIGHT}` }, bars),
+  );
+  return pictureOnAxis(
+    HEIGHT,
+    `Length of the gradient at each step: ${norms.slice(0, 30).map(brief).join(", ")}`,
+    [gutterLabel(30, "‖∂L/∂H‖", norms.some(Boolean) ? `its length, up to ${brief(limit)}` : "its length")],
+    [svg("path", { d: `M0 ${floor}H${timeline.width - 8}`, class: "rule" }), ...bars],
   );
 }

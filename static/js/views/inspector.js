@@ -30,7 +30,9 @@ export function mountInspector(panel) {
 
   store.on(["selected"], () => {
     terms = FEW_TERMS;
-    if (selected()) openDrawer("inspector");
+    if (!selected()) return;
+    openDrawer("inspector");
+    panel.parentElement?.scrollTo(0, 0);
   });
   store.on(["selected", "run"], () => {
     const [run, address] = [store.run, selected()];

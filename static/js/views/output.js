@@ -101,14 +101,14 @@ function drawCard(run, step, x, width, worst) {
     );
     if (!hasText) return;
     const change = run.before ? run.shown(kind, name).at(index) : undefined;
-    const isRoomy = width >= 84;
+    const isRoomy = width >= (name === "y" && run.drawing.output === "softmax" ? 62 : 84);
     const isName = name === "y" && run.drawing.output === "softmax";
     if (isRoomy || isName)
       element.append(
         svg(
           "text",
           { x: x + 4, y: y + 12.5, class: `small ${style}` },
-          fit(left, width - (isRoomy ? 42 : 6), 11),
+          fit(left, width - (isRoomy ? 34 : 6), 11),
         ),
       );
     if (isRoomy || !isName)
@@ -139,6 +139,7 @@ function drawCard(run, step, x, width, worst) {
     const guesses = pick(run.drawing.guesses.ids, local);
     guesses.forEach((output, rank) => {
       const share = pick(run.drawing.guesses.values, [...local, rank]);
+      if (share === null) return; // after an overflow there is no ranking
       line(
         outputAddress(output),
         2 + rank * LINE,
@@ -209,6 +210,13 @@ function lossSum(run) {
   const how =
     run.request.loss?.reduction === "mean" ? "Mean over the batch: " : run.rows > 1 ? "Whole batch: " : "";
   const said = run.reply.predictions[store.row];
+  const cut = run.drawing.cut_off[store.row];
+  const isCutShort =
+    cut.count > 0 &&
+    cut.at_end &&
+    run.drawing.readout === "each_step" &&
+    run.isScored &&
+    !run.request.targets;
   const standIn = run.reply.objective === "top_logit" ? "the top score" : "the sum of the outputs";
   return [
     typeof said === "string" &&
@@ -219,6 +227,7 @@ function lossSum(run) {
         html("b", {}, html("bdi", {}, said ? `“${said.slice(0, 200)}”` : "nothing")),
         ".",
       ),
+    isCutShort && html("span", {}, "max_len ends this sentence early, so its last target is <end>."),
     !run.isScored && html("span", {}, `There is no target, so ${standIn} stands in for the loss.`),
     parts.length > 0 &&
       run.rows > 1 &&

@@ -45,18 +45,23 @@ export function mountPlayer(bar) {
     jump(() => scrubber.valueAsNumber),
   );
 
+  let isByPointer = false;
+  addEventListener("pointerdown", () => (isByPointer = true));
   addEventListener("keydown", (event) => {
     const action = actions.find(([, key]) => key === event.key)?.[2];
     const target = /** @type {Element} */ (event.target);
-    // Fields keep all their keys, and buttons keep Space.
-    const isTaken = target.closest?.(
+    if (event.key === "Tab") isByPointer = false;
+    // A control that was only clicked has no use for keys. Fields keep them all, and buttons keep Space.
+    const wasClicked = isByPointer && target.matches?.("button, summary, [type=radio], [type=checkbox]");
+    const keepers =
       event.key === " "
         ? "input:not([type=range]), textarea, select, button, summary, a"
-        : "input, textarea, select, pre, .scrolls",
-    );
+        : "input, textarea, select, pre, .scrolls";
+    const isTaken = !wasClicked && target.closest?.(keepers);
     if (!action || isTaken || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey)
       return;
     event.preventDefault();
+    if (wasClicked) /** @type {HTMLElement} */ (target).blur();
     action();
   });
 

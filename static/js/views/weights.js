@@ -79,7 +79,9 @@ function drawPair(run, name, surface) {
   const left = labels.length === 0 ? 0 : run.laneOf(name) ? 14 : 52;
   const room = (Math.min(timeline.width, 860) - 36 - left - BETWEEN) / 2;
   const width =
-    columns * 36 <= room && rows <= 20 ? columns * 36 : clamp(columns * 8, 28, Math.min(room, 170));
+    columns * 26 <= room && rows <= 20
+      ? Math.min(room, columns * 36)
+      : clamp(columns * 8, 28, Math.min(room, 170));
   const pitch = Math.max(width, 58) + BETWEEN;
 
   const grids = KINDS.map((kind, at) =>

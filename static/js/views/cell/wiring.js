@@ -29,7 +29,7 @@ export class Wiring {
     this.layout = LAYOUTS[lane.cell];
     this.shift = names.some((name) => name.startsWith("dropped_")) ? DROPOUT_ROOM : 0;
     const needed = (lane.cell === "rnn" ? 550 : WIDTH) + this.shift;
-    this.stretch = clamp(room / needed, 0.9, 1.25);
+    this.stretch = clamp(room / needed, 0.85, 1.25);
     this.width = needed * this.stretch;
     this.tall = lane.units <= 6 ? Math.max(26, lane.units * 13) : 56;
     this.height = this.#point([0, this.layout.gates.length + 0.75])[1];
