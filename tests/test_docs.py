@@ -23,7 +23,9 @@ from rnn_core.tracing.settings import Settings
 from tests.support import CELLS
 
 ROOT = Path(__file__).resolve().parent.parent
-API, PYTHON = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("api.md", "python.md"))
+API, PYTHON, WIRINGS, EXPLAINING = (
+    (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8") for name in ("api", "python", "wirings", "explaining")
+)
 
 
 def section(heading):
@@ -143,6 +145,15 @@ def test_the_curl_examples_get_a_trace(command):
     assert reply.status_code == 200, reply.text
     assert reply.json()["loss"] > 0
     assert "read_as_text" not in reply.text
+
+
+@pytest.mark.parametrize("command", blocks(WIRINGS + EXPLAINING, "sh"), ids=lambda command: command.split()[1])
+def test_the_questions_in_the_docs_are_answered(command):
+    reply = send(command)
+    assert reply.status_code == 200, reply.text
+    route = command.split()[1].rpartition("/")[2]
+    described = (WIRINGS + EXPLAINING).partition(f"### `{route}`")[2].partition("\n#")[0]
+    assert [field for field in reply.json() if f"`{field}`" not in described] == []
 
 
 def test_the_error_is_the_one_shown():

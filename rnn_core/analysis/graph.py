@@ -45,10 +45,13 @@ class Graph:
             "given": {name: table for name, table in tables.items() if table is not None}
             | feed.dropout_masks,
         }
-        forward = [term for layer, source in trace.network.chain for term in self._layer(layer, source)]
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        forward = [term for layer, source in self.trace.network.chain for term in self._layer(layer, source)]
         forward = [self._bounded(term) for term in forward]
         backward = [derivative for term in forward for derivative in derivatives(term)]
-        self.terms = [*forward, *map(self._bounded, self._output()), *backward]
+        return [*forward, *map(self._bounded, self._output()), *backward]
 
     @cached_property
     def axes(self) -> dict[str, tuple[tuple[Axis, ...], Side]]:
