@@ -33,10 +33,10 @@ def known(name: str, names: Collection[str], what: str, *where: str | int) -> No
         raise InputError(f"This model has no {what} of that name. It has: {', '.join(offered)}.", *where)
 
 
-def within(position: int, size: int, *where: str | int) -> None:
+def within(position: int, size: int, name: str) -> None:
     if not 0 <= position < size:
         raise InputError(
-            f"There is no {position} here: they run from 0 to {size - 1}. Choose among those.", *where
+            f"There is no {name} {position}: they run from 0 to {size - 1}. Choose among those.", name
         )
 
 

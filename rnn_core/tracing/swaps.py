@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from rnn_core.errors import InputError
 from rnn_core.feed import Batch
+from rnn_core.tracing.checks import some
 from rnn_core.tracing.edits import Swap
 from rnn_core.tracing.settings import Settings
 from rnn_core.tracing.task import Task
@@ -22,8 +23,8 @@ def swapped(task: Task, settings: Settings) -> Task:
         row, step = edit.swap
         if read.ids is None or not source.vocabulary.get(edit.word):
             raise InputError(
-                "Only a word that has a row in the embedding can be swapped in. Use one from the texts, or "
-                "list it in vocabulary.",
+                f"{some([edit.word])} has no row in the embedding, so it cannot be swapped in. Use a word "
+                "from the texts, or list it in vocabulary.",
                 *("edits", number, "word"),
             )
         if not (0 <= row < len(read.mask) and 0 <= step < read.mask.shape[1] and read.mask[row, step]):
