@@ -24,7 +24,8 @@ from tests.support import CELLS
 
 ROOT = Path(__file__).resolve().parent.parent
 API, PYTHON, WIRINGS, EXPLAINING = (
-    (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8") for name in ("api", "python", "wirings", "explaining")
+    (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
+    for name in ("api", "python", "wirings", "explaining")
 )
 
 
@@ -147,7 +148,9 @@ def test_the_curl_examples_get_a_trace(command):
     assert "read_as_text" not in reply.text
 
 
-@pytest.mark.parametrize("command", blocks(WIRINGS + EXPLAINING, "sh"), ids=lambda command: command.split()[1])
+@pytest.mark.parametrize(
+    "command", blocks(WIRINGS + EXPLAINING, "sh"), ids=lambda command: command.split()[1]
+)
 def test_the_questions_in_the_docs_are_answered(command):
     reply = send(command)
     assert reply.status_code == 200, reply.text

@@ -16,11 +16,18 @@ WIRINGS = {
     "series": {"inputs": [[[0.1], [0.4], [0.9]], [[0.5]]], "targets": [[0.3, 0.2, None], [1.5]]},
     "feedback": SAYING | {"model": {"readout": "feedback"}, "temperature": 1},
     "decoder": SAYING | {"model": DEEP | {"readout": "decoder"}},
-    "edited": {"texts": FOUR_SENTENCES, "loss": {"chunk": 2}, "edits": [{"swap": [0, 0], "word": "is"}, {"steps": 2}]},
+    "edited": {
+        "texts": FOUR_SENTENCES,
+        "loss": {"chunk": 2},
+        "edits": [{"swap": [0, 0], "word": "is"}, {"steps": 2}],
+    },
 }
 STATE = {"name": "rnn0.h", "index": [0, 0, 1]}
 QUESTIONS = {
-    **{route: {} for route in ("summary", "returns", "padding", "chunks", "code", "bptt", "shares", "vanishing")},
+    **{
+        route: {}
+        for route in ("summary", "returns", "padding", "chunks", "code", "bptt", "shares", "vanishing")
+    },
     **dict.fromkeys(("explain", "check", "influence"), STATE),
 }
 
@@ -49,7 +56,9 @@ async def test_every_question_is_about_the_same_run_as_the_trace(ask, cell, wiri
     assert answers["check"]["agrees"] or wiring == "edited"
     whole = np.array(trace["gradients"][answers["bptt"]["name"]])[0, :, 0]
     assert np.sum(answers["bptt"]["entries"], axis=0) == pytest.approx(whole, abs=1e-12)
-    assert sum(answers["shares"]["entries"]) == pytest.approx(trace["weight_gradients"]["rnn0.W_h"][0][0], abs=1e-12)
+    assert sum(answers["shares"]["entries"]) == pytest.approx(
+        trace["weight_gradients"]["rnn0.W_h"][0][0], abs=1e-12
+    )
     assert [curve["lengths"][0] for curve in answers["vanishing"]["curves"] if curve["state"] == "h"] == (
         pytest.approx([1, 1, 1])
     )
