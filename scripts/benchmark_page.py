@@ -38,11 +38,35 @@ _STEP = """async (round) => {
   return performance.now() - start;
 }"""
 
+# From choosing a number to the paint of its explanation: values, gradients and weights' gradients in turn.
+_EXPLANATION = """async (round) => {
+  const { select } = await import("lens/model/address.js");
+  const kind = ["values", "gradients", "weight_gradients"][round % 3];
+  const place = round % 3 < 2 ? { name: "rnn0.h", index: [0, round, 7] } : { name: "rnn0.W_h", index: [round, 7] };
+  return (UNTIL_FILLED)(".explanation", () => select({ kind, ...place }));
+}"""
+
+# From asking for another unit's triangle to its paint.
+_TRIANGLE = """async (round) => {
+  const { store } = await import("lens/store.js");
+  const options = { shown: "entries", unit: round + 1 };
+  return (UNTIL_FILLED)(".tool-body", () => store.look({ tool: "bptt", options }));
+}"""
+
+_UNTIL_FILLED = """async (selector, act) => {
+  const start = performance.now();
+  act();
+  const box = document.querySelector(selector);
+  await new Promise((filled) => new MutationObserver(filled).observe(box, { childList: true }));
+  await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+  return performance.now() - start;
+}"""
+
 
 def _times(page: Page, script: str) -> list[float]:
     times = []
     for number in range(ROUNDS):
-        times.append(page.evaluate(script, number))
+        times.append(page.evaluate(script.replace("UNTIL_FILLED", _UNTIL_FILLED), number))
         wait_until_drawn(page)
     return times
 
@@ -53,11 +77,15 @@ def _sentences(rows: int, words: int) -> list[str]:
 
 def main() -> None:
     long = {"texts": _sentences(1, 200), "model": {"units": 256}}
+    wide = {"texts": _sentences(4, 50), "model": {"cell": "lstm", "units": 256, "embed_dim": 100}}
+    hundred = {"texts": _sentences(1, 100), "model": {"cell": "lstm", "units": 64}}
     cases: list[tuple[str, dict[str, Any] | None, str]] = [
         ("A keystroke, default size", None, _KEYSTROKE),
         ("A step, default size", None, _STEP),
         ("A keystroke, 200 words × RNN(256)", long, _KEYSTROKE),
         ("A step, 200 words × RNN(256)", long, _STEP),
+        ("An explanation, 4 × 50 words × LSTM(256)", wide, _EXPLANATION),
+        ("The BPTT triangle, 100 words × LSTM(64)", hundred, _TRIANGLE),
     ]
     summaries: list[Callable[[list[float]], float]] = [median, lambda times: quantiles(times, n=20)[-1]]
     with serving() as port, chromium() as browser:

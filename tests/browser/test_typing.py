@@ -71,3 +71,19 @@ def test_a_reply_that_comes_late_is_dropped(lens):
     held[0].continue_()
     lens.drawn()
     assert lens.words() == ["new"]
+
+
+def test_the_page_says_what_it_read_as_a_label(lens):
+    lens.open()
+    lens.type("note:this works at 10:30")
+    assert lens.text("#labels-read").startswith("Read as labels: this.")
+    lens.type("note: this works")
+    assert lens.page.is_hidden("#labels-read")
+
+
+def test_an_overflow_is_explained_and_the_rest_is_drawn(lens):
+    model = {"units": 1, "activation": "relu"}
+    weights = {"rnn0.W_x": [[1]], "rnn0.W_h": [[1e20]]}
+    lens.open({"inputs": [[[1]] * 5], "model": model, "weights": weights})
+    assert lens.page.is_visible("#overflow")
+    assert lens.numbers('[data-panel="state"]')

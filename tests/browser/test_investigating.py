@@ -1,0 +1,81 @@
+"""The questions under Investigate."""
+
+import pytest
+
+from tests.browser.lens import assert_printed, example
+
+PANEL = '[data-panel="investigate"]'
+
+
+@pytest.mark.parametrize("name", ["four-sentences", "one-to-many", "many-to-one", "encoder-decoder"])
+def test_every_question_on_offer_is_answered(lens, name):
+    lens.open(example(name, cell="lstm", layers=2))
+    for group in lens.page.locator("#questions summary").all():
+        group.click()
+    offered = [tool for (tool,) in lens.data("#questions [data-tool]:not([hidden])", "tool")]
+    assert len(offered) >= 9
+    for tool in offered:
+        lens.click(f'#questions [data-tool="{tool}"]')
+        assert lens.texts(f"{PANEL} .problem") == [], tool
+        assert lens.text(".tool-body").strip(), tool
+    lens.click("#close-tool")
+    assert lens.page.is_hidden(PANEL)
+
+
+def test_only_unmasked_padding_behind_moves_an_untrained_state(lens):
+    lens.open(example("four-sentences"), tool="padding")
+    distances = [variant["distance"] for variant in lens.answer(route="padding")["variants"]]
+    assert_printed(lens.text('[data-variant="post false"] .distance'), max(distances))
+    assert lens.text('[data-variant="post true"] .distance') == "the same"
+
+
+def test_the_code_on_show_is_the_program_of_the_api(lens):
+    lens.open({"texts": ["<b> & </pre>"]}, tool="code", options={"framework": "pytorch"})
+    program = lens.answer(lens.request | {"framework": "pytorch"}, "code")["code"]
+    assert lens.text("pre.program").splitlines()[0] == program.splitlines()[0]
+    assert "torch.nn" in program or "import nn" in program
+
+
+def test_a_cut_is_made_dragged_and_taken_away(lens):
+    lens.open({"texts": ["a b c d e"]}, tool="bptt")
+    lens.page.locator(".cut-rail").scroll_into_view_if_needed()
+    gaps = [(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) for box in lens.boxes("[data-cut]")]
+    mouse = lens.page.mouse
+    mouse.click(*gaps[0])
+    lens.drawn()
+    assert lens.request["loss"]["cuts"] == [1]
+    mouse.down()
+    mouse.move(*gaps[2], steps=4)
+    mouse.up()
+    lens.drawn()
+    assert lens.request["loss"]["cuts"] == [3]
+    assert "gradients.rnn0.h" in lens.assert_drawn_as_in_the_api()
+    mouse.click(*gaps[2])
+    lens.drawn()
+    assert "loss" not in lens.request
+
+
+def test_steps_of_descent_lower_the_loss(lens):
+    lens.open(example("four-sentences"), tool="descent")
+    start = lens.answer()
+    lens.click("text=Take one step")
+    stepped = lens.answer()
+    assert stepped["loss"] < start["loss"]
+    assert_printed(lens.text(".tool-body .loss"), stepped["loss"])
+    lens.page.click("text=Keep stepping")
+    lens.page.locator(".tool-body").get_by_text("After 5 steps").wait_for()
+    lens.click(f'{PANEL} button:text-is("Stop")')
+    assert lens.answer()["loss"] < stepped["loss"]
+    lens.click("text=Back to the start")
+    assert lens.answer()["weights"] == start["weights"]
+
+
+def test_a_swapped_word_changes_no_earlier_state(lens):
+    lens.open({"texts": ["a b c"]}, tool="what-if")
+    before = lens.answer()["values"]["rnn0.h"][0]
+    place, word = lens.page.locator(".edit-list select").all()
+    place.select_option(label="b")
+    word.select_option(label="c")
+    lens.click('.edit-list button:text-is("Swap")')
+    after = lens.answer()["values"]["rnn0.h"][0]
+    assert [old == new for old, new in zip(before, after, strict=True)] == [True, False, False]
