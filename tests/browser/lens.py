@@ -25,7 +25,6 @@ class Lens:
     def __init__(self, page, address):
         self.page = page
         self.problems = []
-        self._traces = []
 
         def on_console(message):
             if message.type == "error":
@@ -34,8 +33,6 @@ class Lens:
         def on_request(request):
             if not request.url.startswith((address, "data:", f"blob:{address}")):
                 self.problems.append(f"request to another host: {request.url}")
-            if request.url == f"{address}api/v1/trace":
-                self._traces.append(request)
 
         page.on("console", on_console)
         page.on("request", on_request)
@@ -87,8 +84,8 @@ class Lens:
 
     @property
     def request(self):
-        """The last trace that the page asked for."""
-        return {name: value for name, value in self._traces[-1].post_data_json.items() if name != "drawing"}
+        """The trace that the page has asked for."""
+        return self.page.evaluate("async () => (await import('lens/store.js')).store.request")
 
     def answer(self, request=None, route="trace"):
         """The API's plain JSON, which the page itself never reads. By default, for the page's request."""

@@ -12,11 +12,11 @@ TO_THE_EMBEDDING = [
     ("step_losses", "0,2"),
     ("y", "0,2"),
     ("logits", "0,2"),
-    *[(name, f"0,{step}") for step in (2, 1) for name in ("rnn0.h", "rnn0.pre", "rnn0.part2")],
-    *[(name, "0,0") for name in ("rnn0.h", "rnn0.pre", "rnn0.part1", "x")],
+    *[(name, f"0,{step}") for step in (2, 1) for name in ("rnn0.h", "rnn0.from_h")],
+    *[(name, "0,0") for name in ("rnn0.h", "rnn0.from_x", "x")],
     ("embedding", "1"),
 ]
-TO_A_LOSS = [(name, "0,1") for name in ("rnn0.part2", "rnn0.pre", "rnn0.h", "logits", "y", "step_losses")]
+TO_A_LOSS = [(name, "0,1") for name in ("rnn0.from_h", "rnn0.h", "logits", "step_losses")]
 
 
 def by_clicks(lens, link):
@@ -80,7 +80,7 @@ def test_a_gradient_is_checked_by_a_nudge(lens):
     assert "They agree" in lens.text(".check")
 
 
-@pytest.mark.parametrize(("cell", "inner"), [("rnn", "part1"), ("gru", "z"), ("lstm", "f")])
+@pytest.mark.parametrize(("cell", "inner"), [("rnn", "from_x"), ("gru", "z"), ("lstm", "f")])
 def test_a_cell_opens_with_its_real_vectors_and_plays_both_ways(lens, cell, inner):
     lens.open(example("four-sentences", cell=cell))
     lens.click("#open-cell")
