@@ -42,8 +42,8 @@ _STEP = """async (round) => {
 _EXPLANATION = """async (round) => {
   const { select } = await import("lens/model/address.js");
   const kind = ["values", "gradients", "weight_gradients"][round % 3];
-  const place = round % 3 < 2 ? { name: "rnn0.h", index: [0, round, 7] } : { name: "rnn0.W_h", index: [round, 7] };
-  return (UNTIL_FILLED)(".explanation", () => select({ kind, ...place }));
+  const [name, index] = round % 3 < 2 ? ["rnn0.h", [0, round, 7]] : ["rnn0.W_h", [round, 7]];
+  return (UNTIL_FILLED)(".explanation", () => select({ kind, name, index }));
 }"""
 
 # From asking for another unit's triangle to its paint.

@@ -36,8 +36,10 @@ _NOTATIONS = {
     "logits": Notation("logit", "score", "the raw score of one output: WhY·H + By"),
     "y": Notation("Y", "output", "what the network answers"),
     "target": Notation("target", "target", "the right answer"),
-    "step_losses": Notation("L", "loss at one position", "how wrong the answer at this position is", 1),
-    "loss": Notation("L", "loss", "how wrong the whole batch is, the number that training makes smaller"),
+    "step_losses": Notation("L", "loss", "how wrong the answer at this position is", 1),
+    "loss": Notation(
+        "L", "total loss", "how wrong the whole batch is, the number that training makes smaller"
+    ),
     "embedding": Notation("E", "embedding", "a learned number in the vector of one word"),
     "W_x": Notation(
         "WhX", "input weights", "a learned weight from the input to the state, used at every step"
@@ -51,7 +53,7 @@ _NOTATIONS = {
     "head.b": Notation("By", "output bias", "a learned head start for one output"),
 }
 _UNSCORED = {
-    "step_losses": Notation("L", "score at one position", "the answer's own score, as there is no target", 1),
+    "step_losses": Notation("L", "own score", "the answer's own score, as there is no target", 1),
     "loss": Notation(
         "L", "total score", "what is differentiated in place of a loss, as there are no targets"
     ),

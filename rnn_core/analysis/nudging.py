@@ -51,6 +51,8 @@ def check_gradient(trace: Trace, address: Address, nudge: float = 1e-5) -> Gradi
     agrees = math.isclose(
         measured, computed, rel_tol=100 * rounding, abs_tol=rounding * max(1, abs(above) / 100)
     )
+    if computed == 0:  # an exact zero has no rounding of its own to excuse it
+        agrees = abs(measured) <= 1e-14 * max(1, abs(above)) / nudge
     note = "" if agrees else _why_not(trace, measured, computed)
     return GradientCheck(nudge, below, above, measured, computed, agrees, note)
 

@@ -106,6 +106,8 @@ def _value_source(
     share, largest = max(parts, key=lambda part: abs(part[0]))
     if len(parts) == 1 or not share or address.name == "y":
         return ""
+    if address.name == "loss":
+        return f"The largest term, {figure(share)}, is the {names.place(largest)}."
     label = names.label(largest.kind, largest.name, largest.index)
     return f"The largest term, {figure(share)}, comes from {label}."
 

@@ -42,9 +42,9 @@ def within(position: int, size: int, name: str) -> None:
 
 def one_for_each_row(given: Sequence[Any], rows: int, name: str) -> None:
     if len(given) != rows:
-        raise InputError(
-            f"The batch has {counted(rows, 'row')}, but {name} has {len(given)}. Give one for each.", name
-        )
+        what = {"targets": "label or other target", "target_texts": "text to write"}.get(name)
+        fix = f"Give one {what} for each." if what else "Give one for each."
+        raise InputError(f"The batch has {counted(rows, 'row')}, but {name} has {len(given)}. {fix}", name)
 
 
 def are_padded(rows: Sequence[Any], lengths: Sequence[int], padding: Padding, name: str) -> bool:

@@ -36,11 +36,12 @@ def walk(lens, move, way, kind=""):
     """Follows `way`, holding each number that it stops at to the API's."""
     answer = lens.answer()
     answer["values"]["step_losses"] = answer["step_losses"]
+    answer["gradients"]["step_losses"] = answer["mask"]  # 1 for each loss in the sum
     for name, start in way:
         link = f'{OPERANDS}[data-name="{name}"][data-index^="{start}"][data-kind$="{kind or "s"}"]'
         found, index = lens.data(link, "kind", "index")[0]
         move(lens, link)
-        value = np.array(answer[found][name])[tuple(map(int, index.split(",")))]
+        value = np.array(answer[found][name], float)[tuple(map(int, index.split(",")))]
         assert_printed(lens.text(".explanation h3 output"), value, name)
 
 
@@ -108,7 +109,7 @@ def test_an_edit_moves_what_follows_lives_in_the_link_and_is_undone(lens):
 
     lens.click('#edits label:has-text("Difference")')
     moved = np.subtract(after["values"]["rnn0.h"], before["values"]["rnn0.h"])
-    assert not moved[0, 0].any() and moved[0, 1].any()
+    assert moved[0].any(axis=1).tolist() == [False, True, True]
     states = [number for number in lens.numbers('[data-panel="state"]') if number.name == "rnn0.h"]
     assert len(states) == moved.size
     for number in states:

@@ -74,6 +74,14 @@ def test_a_check_tells_a_truncated_gradient_from_the_slope():
     assert cut.measured == pytest.approx(whole.computed)
 
 
+def test_a_check_notices_even_a_faint_slope_behind_a_cut():
+    trace = exact(
+        [list("abcdefghijklmnopqrstuvwxyz")], cell="gru", loss_steps=[25], cuts=[10], dtype="float32"
+    )
+    check = check_gradient(trace, Address("values", "rnn0.h", (0, 0, 0)))
+    assert (check.computed, check.agrees) == (0, False)
+
+
 def test_an_untrained_lstm_fades_too_and_a_relu_explodes():
     def last(**conditions):
         curves = fading(exact(TEXTS, units=16), 0, Conditions(**conditions)).curves

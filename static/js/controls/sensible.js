@@ -1,5 +1,6 @@
 // Which settings make sense together. One that does not is neither offered nor sent.
 
+import { toast } from "lens/controls/frame.js";
 import { changed, setting, store } from "lens/store.js";
 
 /** @param {Json} request */
@@ -85,4 +86,6 @@ export function adjust(changes, view = {}) {
       }
     : {};
   store.load(sensible(changed(request, { ...unfitting, ...changes })), { ...store.view, ...view });
+  if (request.edits?.length > (store.request.edits?.length ?? 0))
+    toast("Edits that no longer fit were taken off. The browser's Back brings them back.");
 }

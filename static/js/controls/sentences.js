@@ -3,6 +3,7 @@
 import { releasedSettings } from "lens/controls/examples.js";
 import { adjust, generates, readoutOf } from "lens/controls/sensible.js";
 import { find } from "lens/dom.js";
+import { edits } from "lens/model/edits.js";
 import { store } from "lens/store.js";
 
 // A label starts with a letter, so 10:30 and http://… stay words.
@@ -29,8 +30,18 @@ export function mountSentences() {
     const typed = read(sentences.value, answers.value, store.request);
     const isScored = Boolean(typed.targets ?? typed.target_texts);
     const wasScored = Boolean(store.request.targets ?? store.request.target_texts);
-    const unscored = isScored === wasScored ? {} : { edits: undefined };
-    adjust({ ...changes, ...typed, ...unscored, decoder_ids: undefined, labels: undefined }, { example: "" });
+    // A swap names a place among the old words.
+    const kept = isScored === wasScored ? edits().filter((edit) => !edit?.swap) : [];
+    adjust(
+      {
+        edits: kept.length ? kept : undefined,
+        ...changes,
+        ...typed,
+        decoder_ids: undefined,
+        labels: undefined,
+      },
+      { example: "" },
+    );
     isTyping = false;
   };
   sentences.addEventListener("input", () => {

@@ -110,7 +110,8 @@ function drawCurve(figure, losses) {
 
 /** @param {Run} run @param {(number | null)[]} losses */
 function report(run, losses) {
-  const [steps, first, last] = [run.reply.loss_curve.length, losses[0], losses.at(-1)];
+  const steps = run.reply.loss_curve.length;
+  const [first, last] = [run.drawing.free ? run.unedited?.reply.loss : losses[0], run.reply.loss];
   if (steps === 0)
     return note("No step has been taken. The weights are still the ones that the run started with.");
   if (last == null || first == null)
@@ -122,7 +123,7 @@ function report(run, losses) {
     html("b", { class: "loss" }, precise(last)),
     `, from ${precise(first)}. `,
     last > first && "It has risen: a step that is too long overshoots. ",
-    run.drawing.free && "The curve is under teacher forcing; the panels run free. ",
+    run.drawing.free && "Those two run free; the curve is under teacher forcing. ",
     "This fits the batch on screen, and says nothing about other sentences.",
   );
 }

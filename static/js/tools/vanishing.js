@@ -27,7 +27,7 @@ export const vanishing = {
       1,
       (value) => `×${value}`,
     );
-    const bias = slot.slider("bias", "Forget and update bias", [-2, -1, 0, 1, 2, 3, 5, 8], 1);
+    const bias = slot.slider("bias", "Forget and update bias", [-2, -1, 0, 1, 2, 3, 5, 8], 3);
     const clip = slot.slider("clip", "Clip", [0, 0.1, 1, 5, 100], 0, (value) =>
       value ? `at ${value}` : "off",
     );
@@ -76,6 +76,9 @@ export const vanishing = {
             { class: "note ends" },
             `After ${count(curves[0].lengths.length - 1, "step")}:`,
             curves.map(ending),
+          ),
+          note(
+            "A gate keeps the gradient only as far as it is open. Keras starts the forget bias at 1 and the update bias at 0, where gates help little; training has to open them.",
           ),
           clip() > 0 &&
             note(

@@ -1,13 +1,16 @@
 // The bar that lists the what-if edits, for as long as there are any.
 
 import { fill, find, html } from "lens/dom.js";
-import { precise } from "lens/format.js";
+import { count, precise } from "lens/format.js";
 import { describeEdit, edits, setEdits } from "lens/model/edits.js";
 import { store } from "lens/store.js";
 
 /** @param {HTMLElement} bar */
 export function mountEdits(bar) {
-  const undo = () => setEdits(edits().slice(0, -1));
+  const undo = () => {
+    const last = edits().at(-1);
+    setEdits(last?.steps > 1 ? edits().with(-1, { ...last, steps: last.steps - 1 }) : edits().slice(0, -1));
+  };
   find("#undo", bar).addEventListener("click", undo);
   addEventListener("keydown", (event) => {
     const isTyping = /** @type {Element} */ (event.target).closest?.(
@@ -39,7 +42,14 @@ export function mountEdits(bar) {
       run?.unedited && [
         `L: ${precise(run.unedited.value(loss))} → `,
         html("b", { class: "loss" }, precise(run.value(loss))),
+        lossCount(run) !== lossCount(run.unedited) &&
+          ` (${count(lossCount(run), "term")}, not ${lossCount(run.unedited)})`,
       ],
     );
   });
+}
+
+/** A free run that ends sooner adds up fewer losses. @param {import("lens/model/run.js").Run} run */
+function lossCount(run) {
+  return run.drawing.tables.counted.flat().filter(Boolean).length;
 }

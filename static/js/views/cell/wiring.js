@@ -110,6 +110,18 @@ export class Wiring {
     ];
     this.#sign(name, "drop", sign);
     this.#vector(name, { name }, vector);
+    const { run, lane } = this.operations;
+    if (
+      lane.cell !== "rnn" &&
+      run.tensor("values", `${lane.name}.${name}`).width >
+        (source === "h" ? lane.units : run.tensor("values", this.operations.locate({ name: "x" })[0]).width)
+    ) {
+      const [x, y] = this.#point(vector);
+      this.#add(
+        name,
+        svg("text", { x, y: y + this.tall / 2 + 11, class: "tiny middle" }, "one for each gate"),
+      );
+    }
     this.#wires.push([name, [...from, sign]], [name, [sign, vector]]);
     return [vector];
   }

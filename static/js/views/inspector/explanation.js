@@ -98,11 +98,17 @@ export function explanation(
 function operand({ entry, minus, written }, follow) {
   /** @param {Entry} of */
   const chip = (of) =>
-    Object.assign(numberLink(of, [html("small", {}, of.label), precise(of.value)], follow), {
+    Object.assign(numberLink(of, [html("small", {}, nameOf(of)), precise(of.value)], follow), {
       title: of.place,
     });
   const parts = written
     .split("{}")
     .flatMap((text, at) => (at === 0 ? [text] : [chip(entry), minus && "−", minus && chip(minus), text]));
   return html("span", { class: "operand" }, parts);
+}
+
+/** The total adds the losses of every sentence, and their symbols are alike. @param {Entry} entry */
+function nameOf({ kind, name, label, index }) {
+  const isAmbiguous = kind === "values" && name === "step_losses" && (store.run?.rows ?? 1) > 1;
+  return isAmbiguous ? `${label} of sentence ${index[0] + 1}` : label;
 }

@@ -173,7 +173,7 @@ function drawOutput(scene, row, step) {
     width,
     height: 17,
   });
-  const label = width >= 62 ? `${run.label(chip)} = ` : "";
+  const label = width >= 62 ? `${run.before ? "Δ" : ""}${run.label(chip)} = ` : "";
   drawn.regions.push(chip);
   drawn.elements.push(
     svg("path", { d: `M${node.x} ${node.top}v-8`, class: "loss-stem" }),
