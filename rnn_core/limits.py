@@ -46,6 +46,13 @@ RETURNED_TEXT = Limit(
     "characters in the reply, if its longest word or label stands at every position",
     "Shorten that one, or use fewer or shorter rows.",
 )
+MODEL_BYTES = Limit(160 * 2**20, "bytes in a model file", "Use a smaller model.")
+DATA_BYTES = Limit(16 * 2**20, "bytes in a data file", "Use a part of it.")
+UNPACKED_BYTES = Limit(64 * 2**20, "bytes for the unpacked workbook", "Save the one sheet as CSV.")
+TABLE_ROWS = Limit(500_000, "lines or rows", "Use a part of the file.")
+TABLE_CELLS = Limit(3_000_000, "cells", "Keep only the columns that you need.")
+COLUMNS = Limit(200, "columns", "Keep only the columns that you need.")
+LABELS = Limit(500, "different labels", "Choose another column as the label, or merge rare labels.")
 EDITS = Limit(256, "edits", "Undo some edits.")
 DESCENT_STEPS = Limit(2000, "steps of gradient descent", "Take fewer steps.")
 DESCRIBED = Limit(1_000_000, "units or features in a summary", "Use fewer.")

@@ -1,8 +1,9 @@
 """The trace request. Pydantic checks the types here; the core checks whether they make sense together."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 from pydantic_core import PydanticKnownError
 
 from rnn_core import Descend, Edit, Swap, limits
@@ -10,7 +11,9 @@ from rnn_core.cells import CellName
 from rnn_core.data.padding import End
 from rnn_core.data.text import TokenizerName
 from rnn_core.network import OutputName
-from rnn_core.tracing.settings import ReadoutName, Settings
+from rnn_core.model import Model, ReadoutName
+from rnn_core.tracing.settings import Settings
+from rnn_core.tracing.stored import settings_for
 
 Whole: TypeAlias = Annotated[int, Field(ge=0, le=2**53)]
 Count: TypeAlias = Annotated[int, Field(ge=1, le=2**53)]
@@ -63,6 +66,9 @@ class Strict(BaseModel):
 
     _few_fields = model_validator(mode="before")(_few_names)
 
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in self if name in self.model_fields_set and value is not None}
+
 
 class BatchOptions(Strict):
     max_len: Count | None = None
@@ -96,6 +102,26 @@ class ModelOptions(Strict):
     recurrent_dropout: Annotated[float, Field(ge=0, lt=1)] = 0
     """The share of the previous state that is dropped on its way into W_h in training."""
     seed: Whole = 0
+
+
+class StoredModel(Strict):
+    id: Name
+    """From GET /api/v1/models."""
+    seed: Whole = 0
+    """For the draws of a free run with a temperature."""
+
+
+def _kind_of_model(given: Any) -> str:
+    if isinstance(given, str):
+        return "str"
+    is_stored = isinstance(given, StoredModel) or (isinstance(given, dict) and "id" in given)
+    return "StoredModel" if is_stored else "ModelOptions"
+
+
+AnyModel: TypeAlias = Annotated[
+    Annotated[ModelOptions, Tag("ModelOptions")] | Annotated[StoredModel, Tag("StoredModel")] | Annotated[Name, Tag("str")],
+    Discriminator(_kind_of_model),
+]
 
 
 class LossOptions(Strict):
@@ -151,7 +177,8 @@ class Run(Strict):
     batch: BatchOptions = BatchOptions()
     vocabulary: Annotated[dict[str, Whole], BeforeValidator(_first_wrong_id)] | None = None
     """Word → id, to pin the ids."""
-    model: ModelOptions = ModelOptions()
+    model: AnyModel = ModelOptions()
+    """Sizes for a model with seeded weights, or the id of a stored one."""
     weights: Annotated[dict[Name, Vector | Matrix], _FEW_NAMES] = {}
     """Name → array. Replaces those weights for this request."""
     initial_state: Annotated[dict[Name, Matrix | float], _FEW_NAMES] = {}
@@ -181,13 +208,16 @@ class Run(Strict):
     """What-if changes, applied in order."""
     dtype: Literal["float32", "float64"] = "float32"
 
-    def settings(self) -> Settings:
-        fields = {name: getattr(self, name) for name in Run.model_fields}
-        for section in _SECTIONS:
-            fields |= dict(fields.pop(section))
-        fields["loss_steps"] = fields.pop("steps")
+    def settings(self, open_model: Callable[[str], Model]) -> Settings:
+        """Only what was given is passed on, since a stored model has defaults of its own."""
+        fields = {name: value for name, value in self.given().items() if name in Run.model_fields}
+        if isinstance(self.model, str):
+            fields["model"] = StoredModel(id=self.model)
+        for section in fields.keys() & _SECTIONS:
+            fields |= fields.pop(section).given()
+        fields["loss_steps"] = fields.pop("steps", None)
         fields["edits"] = [_EDITS[type(edit)](**dict(edit)) for edit in self.edits]
-        return Settings(**fields)
+        return settings_for(open_model(fields.pop("id")), **fields) if "id" in fields else Settings(**fields)
 
 
 _SECTIONS: dict[str, type[Strict]] = {"batch": BatchOptions, "model": ModelOptions, "loss": LossOptions}

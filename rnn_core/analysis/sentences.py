@@ -90,6 +90,8 @@ def _value_source(
     if address.kind == "weights":
         edits = graph.trace.plan.settings.edits
         start = "the request" if address.name in graph.trace.plan.weights else "the seed"
+        if graph.trace.plan.settings.model and address.name not in graph.trace.plan.settings.weights:
+            start = "training"
         return f"It comes from {start}{' and the edits' * bool(edits)}. Reading words never changes it."
     if origin == "given":
         return "It is given, not computed."

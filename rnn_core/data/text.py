@@ -3,7 +3,8 @@
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import regex
@@ -18,6 +19,7 @@ _WORD_OR_SYMBOL = regex.compile(
     r"[\p{L}\p{M}\p{N}]+(?:['\u200c\u200d][\p{L}\p{M}\p{N}]+)*|\p{RI}{2}|(?![\s\p{Cc}\p{Cf}])\X"
 )
 _CHARACTER = regex.compile(r"\p{RI}{2}|\X")
+_MARK = regex.compile(r"\p{P}")
 _VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}]")
 _PILE_OF_ACCENTS = regex.compile(r"\p{M}{31}")
 _UNSPACED_RUN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}")
@@ -82,3 +84,29 @@ def lines(text: str) -> list[str]:
 def is_unspaced(token: str) -> bool:
     """Whether this looks like several words of a script that puts no spaces between them."""
     return _UNSPACED_RUN.search(token) is not None
+
+
+@dataclass(frozen=True)
+class Spacing:
+    """The marks that are written without a space before them, and those without one after."""
+
+    tight_before: str = ""
+    tight_after: str = ""
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Spacing":
+        """Learned, since it differs by language: French puts a space before “?”, and English does not."""
+        before, after = Counter[str](), Counter[str]()
+        for text in texts:
+            for match in _MARK.finditer(text):
+                for votes, neighbour in ((before, text[match.start() - 1 : match.start()]), (after, text[match.end() : match.end() + 1])):
+                    if neighbour:
+                        votes[match[0]] += -1 if neighbour.isspace() else 1
+        return cls(*("".join(sorted(+votes)) for votes in (before, after)))
+
+    def join(self, tokens: Sequence[str]) -> str:
+        before, after = set(self.tight_before), set(self.tight_after)
+        return "".join(
+            token if at == 0 or token in before or tokens[at - 1] in after else f" {token}"
+            for at, token in enumerate(tokens)
+        )

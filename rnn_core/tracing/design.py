@@ -1,6 +1,7 @@
 """Builds the chain of layers that a `Design` stands for."""
 
 from rnn_core.layers import Dense, Embedding, Input, Readout
+from rnn_core.model import ReadoutName
 from rnn_core.network import Layer, Network, OutputName
 from rnn_core.recurrent import Recurrent
 from rnn_core.tracing.settings import Design
@@ -47,3 +48,24 @@ def build_network(
         chain.append(Readout(design.readout, encoder[-1].lanes))
     chain.append(Dense(design.units * len(encoder[-1].lanes), outputs))
     return Network(tuple(chain), output)
+
+
+def design_of(network: Network, readout: ReadoutName) -> Design:
+    """The inverse of `build_network`."""
+    first, head = network.layers[0], network.layers[-1]
+    stack = [layer for layer in network.layers if isinstance(layer, Recurrent) and layer.side == "encoder"]
+    assert isinstance(first, Input | Embedding)
+    assert isinstance(head, Dense)
+    return Design(
+        cell=stack[0].kind,
+        units=stack[0].units,
+        embed_dim=first.features,
+        vocab_size=first.words if isinstance(first, Embedding) else None,
+        outputs=head.outputs,
+        layers=len(stack),
+        bidirectional=stack[0].bidirectional,
+        activation="relu" if stack[0].activation == "relu" else "tanh",
+        mask=stack[0].mask,
+        readout=readout,
+        output=network.output,
+    )

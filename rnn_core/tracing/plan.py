@@ -32,7 +32,7 @@ class Plan:
     task: Task
     network: Network
     layouts: dict[str, Layout]  # for a free run, the most that it can come to
-    weights: Tensors  # those that were given
+    weights: Tensors  # those that were given, or trained
     initial_state: Tensors
     holds: list[Hold]
     cuts: list[int]
@@ -81,7 +81,7 @@ def make_plan(settings: Settings) -> Plan:
         task,
         network,
         layouts,
-        weights=_given("weights", "weight", network.weight_layouts, settings),
+        weights=_trained(settings) | _given("weights", "weight", network.weight_layouts, settings),
         initial_state=_given("initial_state", "state", states, settings),
         holds=holds,
         cuts=_cuts(settings, max(steps)),
@@ -93,7 +93,7 @@ def outline(settings: Settings, task: Task) -> tuple[Network, dict[str, Layout]]
     """The layers, and the shape of every value."""
     limits.WORDS.check(task.answers.outputs, "outputs")
     batch = task.source.batch
-    network = build_network(
+    network = settings.model.network if settings.model else build_network(
         settings,
         Embedding(task.words, settings.embed_dim) if batch.inputs is None else Input(batch.inputs.shape[2]),
         task.answers.outputs,
@@ -132,6 +132,11 @@ def _passes(settings: Settings, task: Task) -> int:
     steps = sum(descent.steps for descent in descents)
     limits.DESCENT_STEPS.check(steps, "edits")
     return 1 + steps + (3 if task.free else 0)
+
+
+def _trained(settings: Settings) -> Tensors:
+    weights = settings.model.weights if settings.model else {}
+    return {name: weight.astype(settings.dtype, copy=False) for name, weight in weights.items()}
 
 
 def _given(setting: str, what: str, layouts: dict[str, Layout], settings: Settings) -> Tensors:

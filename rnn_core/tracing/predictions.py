@@ -3,6 +3,7 @@
 from typing import Any
 
 from rnn_core.arrays import Array
+from rnn_core.data.text import Spacing
 from rnn_core.tracing.plan import Plan
 from rnn_core.tracing.task import END_ID
 
@@ -33,5 +34,6 @@ def predict(plan: Plan, y: Array, real: Array, chosen: Array | None) -> list[Any
     if not is_class:
         return [stated(row) for row in said]
     end = END_ID if task.decoder else 0
-    separator = "" if plan.settings.tokenizer == "characters" else " "
-    return [separator.join(map(str, stated(row[: [*row.tolist(), end].index(end)]))) for row in said]
+    spacing = plan.settings.model.interface.spacing if plan.settings.model else Spacing()
+    join = "".join if plan.settings.tokenizer == "characters" else spacing.join
+    return [join([str(token) for token in stated(row[: [*row.tolist(), end].index(end)])]) for row in said]

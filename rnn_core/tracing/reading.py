@@ -12,6 +12,7 @@ from rnn_core.data import text
 from rnn_core.data.padding import Padding
 from rnn_core.errors import InputError, Notice
 from rnn_core.feed import Batch
+from rnn_core.model import Feature
 from rnn_core.tracing.checks import are_padded, counted, numbers, some
 from rnn_core.tracing.settings import Settings, Texts
 
@@ -28,6 +29,12 @@ class Reading:
     words: int = 0  # how many embedding rows the ids need
     notices: tuple[Notice, ...] = ()
     swaps: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by row and padded step
+
+    def unknown_words(self) -> list[str]:
+        """Those that are read as the vocabulary's stand-in."""
+        stand_ins = {self.vocabulary[word] for word in _UNKNOWN_SPELLINGS if word in self.vocabulary}
+        present = dict.fromkeys(word for row in self.rows or () for word in row)
+        return [word for word in present if self.vocabulary[word] in stand_ins]
 
     def tokens(self) -> list[list[str]] | None:
         if self.rows is not None:
@@ -48,8 +55,10 @@ def read(settings: Settings, more_words: Sequence[list[str]] = ()) -> Reading:
         reading = replace(reading, vocabulary=_checked(settings.vocabulary or {}))
         reading = replace(reading, words=max(reading.words, _words_needed(reading.vocabulary)))
     elif settings.texts is not None:
-        rows = tokenize(settings.texts, settings.tokenizer, "texts")
-        vocabulary, notices = _vocabulary([*rows, *more_words], settings)
+        # A generator that was trained to begin from nothing needs a first token to read.
+        is_started = settings.model is not None and text.START in settings.model.interface.vocabulary
+        rows = tokenize(settings.texts, settings.tokenizer, "texts", [text.START] * is_started)
+        vocabulary, notices = vocabulary_for([*rows, *more_words], settings.tokenizer, settings.vocabulary)
         reading = replace(read_tokens(rows, vocabulary, _padding(rows, "texts", settings)), notices=notices)
         if settings.inputs is not None:
             is_padded = are_padded(settings.inputs, reading.lengths, reading.padding, "inputs")
@@ -63,10 +72,25 @@ def read(settings: Settings, more_words: Sequence[list[str]] = ()) -> Reading:
             padding.mask(settings.inputs), inputs=_vectors(settings.inputs, padding, settings.dtype)
         )
         reading = Reading(batch, padding, [len(row) for row in settings.inputs])
+    if settings.model and reading.batch.inputs is not None:
+        reading = replace(reading, batch=scaled(reading.batch, settings.model.interface.features))
     return replace(reading, notices=(*reading.notices, *_cut_off(reading)))
 
 
-def tokenize(texts: Texts, tokenizer: text.TokenizerName, name: str) -> list[list[str]]:
+def scaled(batch: Batch, features: Sequence[Feature]) -> Batch:
+    assert batch.inputs is not None
+    if batch.inputs.shape[2] != len(features):
+        raise InputError(
+            f"This model reads {counted(len(features), 'number')} at each step "
+            f"({some(feature.name for feature in features)}), but inputs has {batch.inputs.shape[2]}.",
+            "inputs",
+        )
+    mean, scale = np.array([(each.mean, each.scale) for each in features], batch.inputs.dtype).T
+    with np.errstate(all="ignore"):
+        return replace(batch, inputs=np.where(batch.mask[..., None], (batch.inputs - mean) / scale, 0))
+
+
+def tokenize(texts: Texts, tokenizer: text.TokenizerName, name: str, start: Sequence[str] = ()) -> list[list[str]]:
     sentences = text.lines(texts) if isinstance(texts, str) else texts
     limits.ROWS.check(len(sentences), name)
     for number, sentence in enumerate(sentences):
@@ -78,7 +102,7 @@ def tokenize(texts: Texts, tokenizer: text.TokenizerName, name: str) -> list[lis
     limits.CHARACTERS.check(
         sum(len(s) if isinstance(s, str) else sum(map(len, s)) + len(s) for s in sentences), name
     )
-    rows = [text.TOKENIZERS[tokenizer](s) if isinstance(s, str) else list(s) for s in sentences]
+    rows = [[*start, *(text.TOKENIZERS[tokenizer](s) if isinstance(s, str) else s)] for s in sentences]
     for number, (sentence, row) in enumerate(zip(sentences, rows, strict=True)):
         if not row:
             only_marks = tokenizer.startswith("keras") and isinstance(sentence, str) and sentence.strip()
@@ -142,16 +166,19 @@ def _vectors(rows: Sequence[Any], padding: Padding, dtype: str) -> Array:
     return padding.array(arrays, dtype, features)
 
 
-def _vocabulary(rows: list[list[str]], settings: Settings) -> tuple[Mapping[str, int], tuple[Notice, ...]]:
-    seen = text.build_vocabulary(rows, settings.tokenizer)
+def vocabulary_for(rows: list[list[str]], tokenizer: text.TokenizerName, pinned: Mapping[str, int] | None) -> tuple[Mapping[str, int], tuple[Notice, ...]]:
+    """An id for every token of `rows`."""
+    seen = text.build_vocabulary(rows, tokenizer)
     notices = []
-    if settings.tokenizer != "characters" and any(map(text.is_unspaced, seen)):
+    if tokenizer != "characters" and any(map(text.is_unspaced, seen)):
         message = "This script puts no spaces between words, so a whole run became one token."
         notices.append(Notice("unspaced_script", f"{message} Try the characters tokenizer."))
-    if settings.vocabulary is None:
+    if pinned is None:
         return seen, tuple(notices)
 
-    vocabulary = dict(_checked(settings.vocabulary))
+    vocabulary = dict(_checked(pinned))
+    if tokenizer == "words" and text.UNKNOWN in pinned:  # tokens given as a list keep their capitals
+        vocabulary |= {word: pinned[word.lower()] for word in seen if word not in pinned and word.lower() in pinned}
     if unknown := [word for word in seen if word not in vocabulary and word != text.UNKNOWN]:
         stand_in = next((word for word in _UNKNOWN_SPELLINGS if word in vocabulary), None)
         for number, word in enumerate(unknown, start=_words_needed(vocabulary)):

@@ -12,6 +12,7 @@ from rnn_core.errors import InputError
 from rnn_core.feed import Feed
 from rnn_core.generation import run_free
 from rnn_core.layers import Embedding
+from rnn_core.model import Model
 from rnn_core.network import Network
 from rnn_core.passes import Backward
 from rnn_core.recurrent import Recurrent
@@ -20,6 +21,7 @@ from rnn_core.tracing.edits import Descend, Edit, region
 from rnn_core.tracing.plan import Plan, make_plan
 from rnn_core.tracing.record import Trace
 from rnn_core.tracing.settings import Settings, Texts
+from rnn_core.tracing.stored import settings_for
 
 _SETTINGS = {field.name for field in fields(Settings)}
 
@@ -29,6 +31,7 @@ def trace(texts: Texts | None = None, **settings: Any) -> Trace:
 
     Give `texts` (sentences), `ids=` or `inputs=`. The other settings are the fields of the HTTP request,
     without their sections: `cell="lstm"`, `units=8`, `max_len=3`, `dtype="float64"` and so on.
+    `model=` takes a trained model, from `load`.
     Raises `InputError`, which names the cause and the fix.
     """
     for name in settings.keys() - _SETTINGS:
@@ -36,7 +39,11 @@ def trace(texts: Texts | None = None, **settings: Any) -> Trace:
         raise InputError(f"There is no setting called {name}. Did you mean {nearest}?", name)
     if isinstance(settings.get("dtype"), type | np.dtype):
         settings["dtype"] = np.dtype(settings["dtype"]).name
-    return run_plan(make_plan(Settings(texts=texts, **settings)))
+    if (model := settings.pop("model", None)) is None:
+        return run_plan(make_plan(Settings(texts=texts, **settings)))
+    if not isinstance(model, Model):
+        raise InputError("model must be a Model. Open a file with rnn_core.load(path).", "model")
+    return run_plan(make_plan(settings_for(model, texts=texts, **settings)))
 
 
 @np.errstate(all="ignore")  # overflow is something to see, so it is reported in the trace and not raised

@@ -13,11 +13,11 @@ from rnn_core.cells import CellName
 from rnn_core.data.padding import End
 from rnn_core.data.text import TokenizerName
 from rnn_core.errors import InputError
+from rnn_core.model import Model, ReadoutName
 from rnn_core.network import OutputName
 from rnn_core.tracing.edits import Descend, Edit, Swap
 
 Texts: TypeAlias = Sequence[str | Sequence[str]]
-ReadoutName: TypeAlias = Literal["each_step", "final", "last_step", "feedback", "decoder"]
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,7 @@ class Design:
 
 @dataclass(frozen=True)
 class Settings(Design):
+    model: Model | None = None  # see `settings_for`
     texts: Texts | None = None
     ids: Sequence[Sequence[int]] | None = None
     inputs: Sequence[Any] | None = None

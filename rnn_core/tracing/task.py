@@ -12,7 +12,7 @@ from rnn_core.feed import Batch
 from rnn_core.generation import Sampling
 from rnn_core.tracing.answers import Answers, next_tokens, read_answers, word_names
 from rnn_core.tracing.checks import one_for_each_row
-from rnn_core.tracing.reading import Reading, read, read_ids, read_tokens, tokenize
+from rnn_core.tracing.reading import Reading, read, read_ids, read_tokens, tokenize, vocabulary_for
 from rnn_core.tracing.settings import Settings
 
 START_ID, END_ID = 1, 2
@@ -65,10 +65,16 @@ def _words(settings: Settings, source: Reading) -> int:
 def _decoder(settings: Settings, source: Reading, words: int) -> Task:
     rows = len(source.lengths)
     start = Batch(np.ones((rows, 1), bool), np.full((rows, 1), START_ID))
+    trained = settings.model.interface.decoder_vocabulary if settings.model else {}
     if settings.target_texts is not None:
         sentences = tokenize(settings.target_texts, settings.tokenizer, "target_texts")
         one_for_each_row(sentences, rows, "target_texts")
-        vocabulary = text.build_vocabulary(sentences, "words", reserved=(text.START, text.END))
+        vocabulary, notices = (
+            vocabulary_for(sentences, settings.tokenizer, trained)
+            if trained
+            else (text.build_vocabulary(sentences, "words", reserved=(text.START, text.END)), ())
+        )
+        source = replace(source, notices=(*source.notices, *notices))
         inputs = [[text.START, *sentence] for sentence in sentences]
         decoder = read_tokens(inputs, vocabulary, Padding(max(map(len, inputs))))
         assert decoder.batch.ids is not None
@@ -80,10 +86,13 @@ def _decoder(settings: Settings, source: Reading, words: int) -> Task:
         decoder = read_ids(settings.decoder_ids, "decoder_ids", Settings())
         answers = read_answers(settings, decoder, decoder.words)
         answers = replace(answers, outputs=settings.outputs or max(answers.outputs, decoder.words))
+        if trained:
+            decoder = replace(decoder, vocabulary=trained)
+            answers = replace(answers, outputs=_at_least(settings, decoder.words), names=word_names(trained, text.PADDING))
         assert decoder.batch.ids is not None
         start = Batch(start.mask, decoder.batch.ids[:, :1])
     else:
-        vocabulary = {text.START: START_ID, text.END: END_ID}
+        vocabulary = trained or {text.START: START_ID, text.END: END_ID}
         decoder = Reading(start, Padding(1), [1] * rows, vocabulary, words=END_ID + 1)
         outputs = _at_least(settings, decoder.words) if settings.outputs else max(words, decoder.words)
         answers = Answers(outputs, None, start.mask, word_names(vocabulary, text.PADDING))

@@ -150,7 +150,7 @@ FEEDBACK, DECODER, VECTORS = (
         (FEEDBACK | VECTORS | {"temperature": 1}, "temperature", "choice among words"),
         (DECODER | {"output": "sigmoid"}, "output", "must be softmax"),
         (DECODER | {"teacher_forcing": True}, "teacher_forcing", "Give it in target_texts"),
-        (DECODER | {"target_texts": ["x", "y"]}, "target_texts", "one for each"),
+        (DECODER | {"target_texts": ["x", "y"]}, "target_texts", "one text to write for each"),
         (DECODER | {"target_texts": ["x"], "temperature": 1}, "temperature", "without teacher forcing"),
         (DECODER | {"target_texts": ["x"], "decoder_ids": [[1]]}, "target_texts", "already gives"),
         (DECODER | {"initial_state": {"decoder0.h": [[0] * 4]}}, "initial_state", "It has: rnn0.h"),

@@ -1,0 +1,1 @@
+"""Examples to train on: read from a person's file, or built in."""

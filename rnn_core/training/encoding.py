@@ -1,0 +1,127 @@
+"""From a data set to mini-batches. Vocabularies and scaling are fitted on the training part alone."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rnn_core.arrays import Array
+from rnn_core.data import text
+from rnn_core.data.padding import Padding
+from rnn_core.datasets.dataset import LONGEST, Dataset, Example
+from rnn_core.feed import Batch, Feed
+from rnn_core.losses import Objective
+from rnn_core.model import Feature, Interface, ReadoutName
+from rnn_core.seeding import generator
+from rnn_core.tracing.reading import scaled
+from rnn_core.tracing.task import END_ID, START_ID
+
+_MOST_HELD_OUT = 2000
+_POOL = 32  # batches' worth of examples that are sorted by length together
+
+
+def split(dataset: Dataset, share: float, seed: int) -> tuple[list[Example], list[Example]]:
+    """Examples with the same source stay together, or the held-out score would measure memory."""
+    keys = [dataset.written(example.source).casefold() for example in dataset.examples]
+    distinct = list(dict.fromkeys(keys))
+    count = min(max(1, round(share * len(distinct))), _MOST_HELD_OUT)
+    held = {distinct[at] for at in generator(seed, "split").permutation(len(distinct))[:count]}
+    pairs = list(zip(dataset.examples, keys, strict=True))
+    return [each for each, key in pairs if key not in held], [each for each, key in pairs if key in held]
+
+
+def tokens_of(part: Any, tokenizer: text.TokenizerName) -> list[str]:
+    if isinstance(part, str):
+        return text.TOKENIZERS[tokenizer](part)[:LONGEST]
+    return [token.lower() if tokenizer == "words" else token for token in part[:LONGEST]]
+
+
+def fit_interface(dataset: Dataset, examples: list[Example], readout: ReadoutName, max_words: int) -> Interface:
+    def vocabulary(parts: Sequence[Any], *reserved: str) -> dict[str, int]:
+        counts = Counter(token for part in parts for token in tokens_of(part, dataset.tokenizer))
+        words = dict.fromkeys([*reserved, text.UNKNOWN, *(word for word, _ in counts.most_common(max_words))])
+        return {word: number for number, word in enumerate(words, start=1)}
+
+    sources, answers = zip(*examples, strict=True)
+    interface = Interface(readout, dataset.tokenizer)
+    if dataset.features:
+        steps = np.concatenate(sources)
+        spread = zip(dataset.features, steps.mean(axis=0).tolist(), steps.std(axis=0).tolist(), strict=True)
+        interface = replace(interface, features=[Feature(name, mean, std or 1) for name, mean, std in spread])
+    else:
+        interface = replace(interface, vocabulary=vocabulary(sources, *[text.START] * (readout == "feedback")))
+
+    if dataset.task in ("classify", "tag"):
+        given: list[Any] = [example.answer for example in dataset.examples]
+        return replace(interface, labels=sorted(set(itertools.chain(*given) if dataset.task == "tag" else given)))
+    said = answers if dataset.task == "translate" else sources
+    return replace(
+        interface,
+        decoder_vocabulary=vocabulary(said, text.START, text.END) if dataset.task == "translate" else {},
+        max_steps=max(len(tokens_of(part, dataset.tokenizer)) for part in said) + 1,
+        spacing=text.Spacing.of(said),
+    )
+
+
+@dataclass(frozen=True)
+class Encoded:
+    interface: Interface
+    sources: list[Array]  # ids, or vectors
+    targets: list[Array]  # a class, or one for each step
+
+    @classmethod
+    def of(cls, examples: list[Example], interface: Interface) -> "Encoded":
+        labels = {label: number for number, label in enumerate(interface.labels)}
+
+        def ids(part: Any, vocabulary: dict[str, int]) -> list[int]:
+            unknown = vocabulary[text.UNKNOWN]
+            return [vocabulary.get(token, unknown) for token in tokens_of(part, interface.tokenizer)]
+
+        def encode(source: Any, answer: Any) -> tuple[Any, Any]:
+            read = source if interface.features else ids(source, interface.vocabulary)
+            if interface.readout == "feedback":
+                return [interface.vocabulary[text.START], *read], [*read, 0]
+            if interface.readout == "decoder":
+                return read, [*ids(answer, interface.decoder_vocabulary), END_ID]
+            if interface.readout == "each_step":
+                return read, [labels[label] for label in answer[:LONGEST]]
+            return read, labels[answer]
+
+        sources, targets = zip(*(encode(*example) for example in examples), strict=True)
+        return cls(interface, list(map(np.array, sources)), list(map(np.array, targets)))
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def batches(self, size: int, random: np.random.Generator | None = None) -> Iterator[Array]:
+        """Every row once. Rows of like length go together, since padding is wasted work."""
+        lengths = np.array([len(a) + b.size for a, b in zip(self.sources, self.targets, strict=True)])
+        order = random.permutation(len(self)) if random else np.arange(len(self))
+        pools = np.split(order, range(size * _POOL, len(self), size * _POOL))
+        order = np.concatenate([pool[np.argsort(lengths[pool], kind="stable")] for pool in pools])
+        batches = np.split(order, range(size, len(self), size))
+        return (batches[at] for at in (random.permutation(len(batches)) if random else range(len(batches))))
+
+    def take(self, rows: Array) -> tuple[Feed, Objective]:
+        """The loss is the mean over the positions that are scored."""
+        sources, targets = ([part[row] for row in rows.tolist()] for part in (self.sources, self.targets))
+        padding, features = Padding(max(map(len, sources))), self.interface.features
+        if features:
+            inputs = padding.array(sources, np.float32, len(features))
+            feed = Feed(scaled(Batch(padding.mask(sources), inputs=inputs), features))
+        else:
+            ids = padding.array(sources, np.int64)
+            feed = Feed(Batch(ids != 0, ids))
+
+        if targets[0].ndim == 0:
+            return feed, Objective("softmax", np.array(targets), np.ones(len(rows), bool), 1 / len(rows))
+        wanted = Padding(max(map(len, targets))).array(targets, np.int64)
+        if self.interface.readout == "decoder":
+            # Teacher forcing: each step reads the right word of the step before.
+            forced = np.where(wanted != 0, np.insert(wanted[:, :-1], 0, START_ID, axis=1), 0)
+            feed = replace(feed, decoder=Batch(wanted != 0, forced))
+        counted = feed.on("decoder").mask
+        return feed, Objective("softmax", wanted, counted, 1 / int(counted.sum()))

@@ -1,0 +1,101 @@
+"""How good a network is on held-out examples, and how good a trivial rule is on the same ones."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rnn_core import losses
+from rnn_core.arrays import Array, Tensors
+from rnn_core.data import text
+from rnn_core.model import Measure
+from rnn_core.network import Network
+from rnn_core.training.encoding import Encoded
+
+
+@dataclass(frozen=True)
+class Verdict:
+    loss: float
+    measure: Measure
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        """Greater is better. A loss can rise through overconfidence while the answers still improve."""
+        return (0 if self.measure.name.startswith("bits") else self.measure.value, -self.loss)
+
+
+class Judge:
+    def __init__(self, training: Encoded, held_out: Encoded, outputs: int) -> None:
+        self.held_out, interface = held_out, held_out.interface
+        self.has_entities = interface.readout == "each_step" and all(
+            label == "O" or label.startswith(("B-", "I-")) for label in interface.labels
+        )
+        tokens = "character" if interface.tokenizer == "characters" else "word"
+        self.name, self.rule = {
+            "final": ("accuracy", "always the commonest label"),
+            "each_step": ("entity F1" if self.has_entities else "accuracy", "each word's commonest label"),
+            "feedback": (f"bits a {tokens}", f"each {tokens} at its overall frequency"),
+            "decoder": ("exact match", "always the commonest answer"),
+        }[interface.readout]
+
+        # The loss of a model that ignores its input. One is added so that no class is impossible.
+        counts = np.bincount(np.hstack(training.targets), minlength=outputs) + 1
+        self.baseline_loss = float(-np.log(counts / counts.sum())[np.hstack(held_out.targets)].mean())
+        self.baseline = self._score(self._trivial_guesses(training), self.baseline_loss)
+
+    def __call__(self, network: Network, weights: Tensors, batch_size: int) -> Verdict:
+        """A decoder is right under teacher forcing exactly when its free run is, so none is needed."""
+        guesses, total, positions = list(self.held_out.targets), 0.0, 0
+        for rows in self.held_out.batches(batch_size):
+            feed, objective = self.held_out.take(rows)
+            score = losses.score(network.forward(feed, weights).values["logits"], objective)
+            total += float(score.step_losses.sum())
+            positions += int(objective.counted.sum())
+            for row, guess, counted in zip(rows, score.y.argmax(axis=-1), objective.counted, strict=True):
+                guesses[row] = guess[counted]
+        value = self._score(guesses, total / positions)
+        return Verdict(total / positions, Measure(self.name, value, self.baseline, self.rule, len(guesses)))
+
+    def _score(self, guesses: list[Array], loss: float) -> float:
+        interface, targets = self.held_out.interface, self.held_out.targets
+        if interface.readout == "feedback":
+            return loss / math.log(2)
+        if interface.readout == "decoder":
+            unknown = interface.decoder_vocabulary[text.UNKNOWN]  # saying so is not the right word
+            pairs = zip(guesses, targets, strict=True)
+            return float(np.mean([np.array_equal(a, b) and unknown not in b for a, b in pairs]))
+        if self.has_entities:
+            return entity_f1(*([[interface.labels[at] for at in row] for row in rows] for rows in (guesses, targets)))
+        return float(np.mean(np.hstack(guesses) == np.hstack(targets)))
+
+    def _trivial_guesses(self, training: Encoded) -> list[Array]:
+        if training.interface.readout != "each_step":
+            [(answer, _)] = Counter(tuple(target.ravel().tolist()) for target in training.targets).most_common(1)
+            return [np.array(answer)] * len(self.held_out)
+        labels = np.hstack(training.targets)
+        seen: dict[int, Counter[int]] = defaultdict(Counter)
+        for word, label in zip(np.hstack(training.sources).tolist(), labels.tolist(), strict=True):
+            seen[word][label] += 1
+        usual = int(np.bincount(labels).argmax())
+        best = {word: counts.most_common(1)[0][0] for word, counts in seen.items()}
+        return [np.array([best.get(word, usual) for word in row.tolist()]) for row in self.held_out.sources]
+
+
+def entity_f1(guesses: Sequence[Sequence[str]], targets: Sequence[Sequence[str]]) -> float:
+    """As CoNLL scores it: an entity counts only with its kind and both of its ends right."""
+    found, wanted = _entities(guesses), _entities(targets)
+    return 2 * len(found & wanted) / max(1, len(found) + len(wanted))
+
+
+def _entities(rows: Sequence[Sequence[str]]) -> set[tuple[int, str, int, int]]:
+    entities = set()
+    for row, labels in enumerate(rows):
+        kind, start = "", 0
+        for step, label in enumerate([*labels, "O"]):
+            if label != f"I-{kind}":
+                if kind:
+                    entities.add((row, kind, start, step))
+                kind, start = label[2:], step
+    return entities
