@@ -78,7 +78,11 @@ def words_by_id(vocabulary: Mapping[str, int]) -> dict[int, str]:
 
 def lines(text: str) -> list[str]:
     """A sentence a line, without the blank ones. `str.splitlines` would also divide at U+0085."""
-    return [line for line in regex.split(r"\r\n?|\n", text) if _VISIBLE.search(line)]
+    return [line for line in regex.split(r"\r\n?|\n", text) if is_visible(line)]
+
+
+def is_visible(text: str) -> bool:
+    return _VISIBLE.search(text) is not None
 
 
 def is_unspaced(token: str) -> bool:

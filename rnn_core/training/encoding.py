@@ -12,6 +12,7 @@ from rnn_core.arrays import Array
 from rnn_core.data import text
 from rnn_core.data.padding import Padding
 from rnn_core.datasets.dataset import LONGEST, Dataset, Example
+from rnn_core.errors import InputError
 from rnn_core.feed import Batch, Feed
 from rnn_core.losses import Objective
 from rnn_core.model import Feature, Interface, ReadoutName
@@ -27,6 +28,8 @@ def split(dataset: Dataset, share: float, seed: int) -> tuple[list[Example], lis
     """Examples with the same source stay together, or the held-out score would measure memory."""
     keys = [dataset.written(example.source).casefold() for example in dataset.examples]
     distinct = list(dict.fromkeys(keys))
+    if len(distinct) < 4:
+        raise InputError("Training needs at least 4 different examples, to hold some out. Add more.", "dataset")
     count = min(max(1, round(share * len(distinct))), _MOST_HELD_OUT)
     held = {distinct[at] for at in generator(seed, "split").permutation(len(distinct))[:count]}
     pairs = list(zip(dataset.examples, keys, strict=True))

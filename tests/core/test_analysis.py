@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import rnn_core
 from rnn_core import Edit, InputError, Swap
 from rnn_core.analysis import bptt
 from rnn_core.analysis.addresses import Address
@@ -75,10 +76,8 @@ def test_a_check_tells_a_truncated_gradient_from_the_slope():
 
 
 def test_a_check_notices_even_a_faint_slope_behind_a_cut():
-    trace = exact(
-        [list("abcdefghijklmnopqrstuvwxyz")], cell="gru", loss_steps=[25], cuts=[10], dtype="float32"
-    )
-    check = check_gradient(trace, Address("values", "rnn0.h", (0, 0, 0)))
+    faint = rnn_core.trace([list("abcdefghijklmnopqrstuvwxyz")], cell="gru", loss_steps=[25], cuts=[10])
+    check = check_gradient(faint, Address("values", "rnn0.h", (0, 0, 0)))
     assert (check.computed, check.agrees) == (0, False)
 
 

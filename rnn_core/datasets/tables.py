@@ -1,0 +1,188 @@
+"""A file as rows of text cells: from a workbook, JSON, or lines with a separator."""
+
+import csv
+import io
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, time
+from itertools import islice
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from pydantic_core import from_json
+
+from rnn_core import limits
+from rnn_core.errors import InputError
+
+Encoding: TypeAlias = Literal["utf-8", "utf-16", "windows-1252"]
+
+# The rarer a mark is in prose, the likelier it is the separator if every line has it.
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]  # none, in a blank row
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+    def at(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[Row]
+    form: str  # as it is told to the user
+    separator: str = ""
+    names: list[str] | None = None  # JSON has them apart from the rows
+
+
+def decode(data: bytes, encoding: Encoding) -> str:
+    fix = "Save it as UTF-8, or choose its encoding: utf-16 or windows-1252."
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("This is an old or locked Excel file. Save it as .xlsx or CSV.", "file")
+    try:
+        content = io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
+    except UnicodeError:
+        raise InputError(f"The file is not text in the encoding {encoding}. {fix}", "encoding") from None
+    if "\0" in content:
+        raise InputError(f"The file holds NUL bytes, so its encoding is not {encoding}. {fix}", "encoding")
+    limits.TABLE_ROWS.check(content.count("\n"), "file")
+    return content
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(b"PK\x03\x04")
+
+
+def read_workbook(data: bytes) -> Table:
+    """The first sheet that has anything in it."""
+    import openpyxl  # late: it takes a quarter of a second
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            limits.UNPACKED_BYTES.check(sum(part.file_size for part in archive.infolist()), "file")
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+            book: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs write a wrong size
+            rows = _rows(enumerate(sheet.iter_rows(values_only=True), start=1))
+            if any(row.cells for row in rows):
+                return Table(rows, f"the sheet “{sheet.title}”, of {len(book.worksheets)} in the workbook")
+    except InputError:
+        raise
+    except Exception:  # a damaged archive can fail in any of the parsers under openpyxl
+        raise InputError("This is not an .xlsx workbook, or it is damaged. Save it as CSV.", "file") from None
+    raise InputError("The workbook is empty. Choose another file.", "file")
+
+
+def is_json(content: str) -> bool:
+    return "".join(content.lstrip()[:200].split()).startswith(('{"', '[{"'))
+
+
+def read_json(content: str) -> Table:
+    """An object a line, or a list of objects."""
+    limits.TABLE_CELLS.check(sum(map(content.count, ",[{")), "file")
+    is_list = content.lstrip().startswith("[")
+    records: list[tuple[int, Any]] = []
+    for line, piece in enumerate([content] if is_list else content.split("\n"), start=1):
+        try:
+            records += [(line, from_json(piece))] if piece.strip() else []
+        except ValueError as error:
+            where = "The file" if is_list else f"Line {line}"
+            raise InputError(f"{where} is not valid JSON ({error}). Mend it, one object a line.", "file") from None
+    records = list(enumerate(records[0][1], start=1)) if is_list else records
+    for line, record in records:
+        if not isinstance(record, dict):
+            raise InputError(f"Entry {line} is not an object in braces. Mend or remove it.", "file")
+    names = list(dict.fromkeys(name for _, record in records for name in record))
+    limits.COLUMNS.check(len(names), "file")
+    return Table(_rows((line, [record.get(name) for name in names]) for line, record in records), "JSON", names=names)
+
+
+def find_separator(content: str, candidates: Iterable[str], least_share: float = 0.5) -> str | None:
+    """The one that cuts most lines into the same number of cells."""
+    sample = "".join(islice(io.StringIO(content[:200_000]), 300))
+    merits = {}
+    for rank, separator in enumerate(candidates):
+        rows = [row for row in _parse(sample, separator) if row.cells]
+        widths = Counter(len(row.cells) for row in rows if row.filled > 1)
+        if (share := max(widths.values(), default=0) / max(1, len(rows))) >= least_share:
+            merits[separator] = share - 0.1 * rank
+    return max(merits, key=merits.__getitem__, default=None)
+
+
+def read_separated(content: str, separator: str) -> Table:
+    limits.TABLE_CELLS.check(content.count(separator), "file")
+    rows = _parse(content, separator)
+    limits.COLUMNS.check(usual_width(rows), "file")
+    return Table(rows, f"columns separated by {SEPARATORS[separator]}", separator)
+
+
+def usual_width(rows: list[Row]) -> int:
+    widths = Counter(len(row.cells) for row in rows if row.filled > 1)
+    return max(widths, key=widths.__getitem__, default=0)
+
+
+def _parse(content: str, separator: str) -> list[Row]:
+    """A quotation mark may wrap a cell, or be part of a sentence and swallow the lines up to the next one."""
+    lines = content.split("\n")
+    if separator == " ":
+        return [_row(number, line.split()) for number, line in enumerate(lines, start=1)]
+
+    def reader(source: Iterable[str]) -> Any:
+        return csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
+
+    def alone(line: str) -> list[str]:
+        try:
+            return list(next(reader([line]))) if '"' in line else line.split(separator)
+        except csv.Error:
+            return line.split(separator)
+
+    by_line = [_row(number, alone(line)) for number, line in enumerate(lines, start=1)]
+    if '"' not in content:
+        return by_line
+    try:
+        records = reader(io.StringIO(content))
+        quoted = [_row(records.line_num, cells) for cells in records]
+    except csv.Error:
+        return by_line
+    width = usual_width(quoted)
+    misfits = [sum(len(row.cells) not in (0, width) for row in rows) for rows in (by_line, quoted)]
+    return by_line if misfits[0] <= misfits[1] else quoted
+
+
+def _rows(numbered: Iterable[tuple[int, Iterable[Any]]]) -> list[Row]:
+    rows, cells = [], 0
+    for line, values in numbered:
+        texts = [_text(value) for value in values]
+        cells += len(texts)
+        limits.TABLE_CELLS.check(cells, "file")
+        if any(texts):  # a sheet may be formatted far below its last value
+            limits.TABLE_ROWS.check(line, "file")
+            limits.COLUMNS.check(max(at for at, text in enumerate(texts, start=1) if text), "file")
+        if line <= limits.TABLE_ROWS.most:
+            rows.append(_row(line, texts[: limits.COLUMNS.most]))
+        elif line > 2**20:  # the last row of Excel
+            break
+    return rows
+
+
+def _row(line: int, cells: list[str]) -> Row:
+    stripped = [cell.strip() for cell in cells]
+    return Row(line, stripped if any(stripped) else [])
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return " ".join(map(_text, value))
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return "" if value is None else str(value)
