@@ -1,11 +1,15 @@
 """Reads a request's body, within the size limit."""
 
+from collections.abc import AsyncGenerator
 from typing import Any, TypeVar
 
 from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
+from python_multipart.exceptions import FormParserError
+from starlette.datastructures import UploadFile
+from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
 from app.errors import Refusal
@@ -14,16 +18,49 @@ from rnn_core import TooLargeError, limits
 Schema = TypeVar("Schema", bound=BaseModel)
 
 
-async def read_body(request: Request) -> bytes:
-    limits.BODY_BYTES.check(int(request.headers.get("content-length", 0)))
-    body = bytearray()
+_AROUND_A_FILE = 4096  # bytes for a form's boundaries and its other fields
+
+
+async def _chunks(request: Request, limit: limits.Limit, spare: int = 0) -> AsyncGenerator[bytes, None]:
+    limit.check(int(request.headers.get("content-length", 0)) - spare)
+    size = 0
     try:
         async for chunk in request.stream():
-            body += chunk
-            limits.BODY_BYTES.check(len(body))
+            size += len(chunk)
+            limit.check(size - spare)
+            yield chunk
     except ClientDisconnect:
         raise Refusal(422, "The body ended early. Send it again.", "incomplete", "body") from None
-    return bytes(body)
+
+
+async def read_body(request: Request) -> bytes:
+    return b"".join([chunk async for chunk in _chunks(request, limits.BODY_BYTES)])
+
+
+async def read_form(request: Request, schema: type[Schema], limit: limits.Limit) -> tuple[Schema, str]:
+    """The fields of a multipart form, and the name of its file. An empty field counts as left out."""
+    wrong = Refusal(422, "Send a multipart form with one file, as in: curl -F file=@NAME", "form", "body")
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        raise wrong
+    parser = MultiPartParser(
+        request.headers, _chunks(request, limit, _AROUND_A_FILE), max_files=4, max_fields=20
+    )
+    try:
+        form = await parser.parse()
+    except (MultiPartException, FormParserError):
+        raise wrong from None
+    try:
+        file = form.get("file")
+        if not isinstance(file, UploadFile):
+            raise wrong
+        fields = {name: value for name, value in form.items() if value != ""}
+        return validate(schema, fields | {"file": await file.read()}), file.filename or ""
+    finally:
+        await form.close()
+
+
+def read_json(body: bytes, schema: type[Schema]) -> Schema:
+    return validate(schema, parse_json(decode(body)))
 
 
 def is_declared_json(request: Request) -> bool:

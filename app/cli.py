@@ -1,6 +1,7 @@
 """The `rnn-lens` command."""
 
 import argparse
+import os
 import socket
 import sys
 import threading
@@ -13,14 +14,29 @@ import uvicorn
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if list(arguments[:1]) == ["train"]:
+        from app import train_command  # late, or --help would wait for NumPy
+
+        return train_command.main(arguments[1:])
+
     parser = argparse.ArgumentParser(
-        prog="rnn-lens", description="See every number inside a recurrent network."
+        prog="rnn-lens",
+        description="See every number inside a recurrent network.",
+        epilog="To train in a terminal, see: rnn-lens train --help",
     )
     parser.add_argument(
         "--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: %(default)s)"
     )
     parser.add_argument("--port", type=int, default=8000, help="(default: %(default)s)")
     parser.add_argument("--workers", type=int, default=1, help="server processes (default: %(default)s)")
+    parser.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a domain name to answer to, such as a proxy's",
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open the page")
     parser.add_argument("--version", action="version", version=version("rnn-lens"))
     options = parser.parse_args(arguments)
@@ -29,6 +45,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if options.workers < 1:
         parser.error("--workers must be 1 or more")
 
+    # Through the environment, which is what reaches the server's processes.
+    os.environ["RNN_LENS_HOSTS"] = ",".join(
+        [os.environ.get("RNN_LENS_HOSTS", ""), options.host, *options.allow_host]
+    )
     _check_address(options.host, options.port)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{options.port}/"
@@ -42,6 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         port=options.port,
         workers=options.workers,
         log_level="warning",
+        timeout_graceful_shutdown=2,  # or it would wait for every training run to end
     )
 
 

@@ -32,6 +32,11 @@ class Refusal(Exception):
         return JSONResponse({"detail": [self.problem]}, self.status, self.headers)
 
 
+def refusal_for(error: InputError) -> Refusal:
+    status, kind = (413, "too_large") if isinstance(error, TooLargeError) else (422, "value_error")
+    return Refusal(status, str(error), kind, "body", *location(error.where))
+
+
 def install(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(_: Request, refusal: Refusal) -> JSONResponse:
@@ -39,8 +44,7 @@ def install(app: FastAPI) -> None:
 
     @app.exception_handler(InputError)
     async def wrong_input(_: Request, error: InputError) -> JSONResponse:
-        status, kind = (413, "too_large") if isinstance(error, TooLargeError) else (422, "value_error")
-        return Refusal(status, str(error), kind, "body", *location(error.where)).response()
+        return refusal_for(error).response()
 
     @app.exception_handler(RequestValidationError)
     async def wrong_type(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -1,6 +1,7 @@
 """Assembles the web application."""
 
 import mimetypes
+import os
 from importlib.metadata import version
 from typing import Any
 
@@ -9,10 +10,12 @@ from fastapi.staticfiles import StaticFiles
 from threadpoolctl import threadpool_limits
 
 from app import errors, openapi
+from app.origins import SameOriginOnly
 from app.paths import STATIC
-from app.routes import explaining, pages, trace, wiring
+from app.routes import datasets, explaining, models, pages, trace, training, units, wiring
 from app.security import SecurityHeaders
-from app.workload import Workload
+from app.services import Services
+from app.storage.folder import data_folder
 
 
 class _Application(FastAPI):
@@ -35,10 +38,11 @@ def create_app() -> FastAPI:
         docs_url=None,  # FastAPI's own pages load from a CDN
         redoc_url=None,
     )
-    app.state.workload = Workload()
+    app.state.services = Services(data_folder())
     errors.install(app)
+    app.add_middleware(SameOriginOnly, hosts=os.environ.get("RNN_LENS_HOSTS", "").split(","))
     app.add_middleware(SecurityHeaders)
-    for routes in (trace, wiring, explaining, pages):
+    for routes in (trace, wiring, explaining, units, models, datasets, training, pages):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.mount("/vendor/plotly", StaticFiles(packages=[("plotly", "package_data")]))

@@ -16,6 +16,15 @@ def json_of(schema: type) -> dict[str, Any]:
     return {"application/json": {"schema": {"$ref": _PLACE.format(model=schema.__name__)}}}
 
 
+def body(schema: type) -> dict[str, Any]:
+    return {"requestBody": {"required": True, "content": json_of(schema)}}
+
+
+def form(schema: type) -> dict[str, Any]:
+    [described] = json_of(schema).values()
+    return {"requestBody": {"required": True, "content": {"multipart/form-data": described}}}
+
+
 def components() -> dict[str, Any]:
     schemas: dict[str, Any] = {}
     for schema in _described:

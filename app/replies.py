@@ -11,6 +11,8 @@ from fastapi import Response
 from app.schemas.request import Run
 from app.selection import Selection
 from rnn_core import Trace
+from rnn_core.data import text
+from rnn_core.tracing.reading import Reading
 
 LINK_VERSION = 1
 LONGEST_LINK = 8000  # what proxies, mail and chat programs reliably pass on
@@ -43,7 +45,8 @@ def trace_reply(trace: Trace, selection: Selection) -> dict[str, Any]:
         "decoder_ids": decoder and decoder.batch.ids,
         "decoder_mask": decoder and decoder.batch.mask,
         "vocabulary": trace.vocabulary,
-        "decoder_vocabulary": decoder and decoder.vocabulary,
+        "decoder_vocabulary": decoder and _present(decoder),
+        "unknown_words": trace.plan.task.source.unknown_words(),
         "labels": list(trace.plan.task.answers.names.values()) if has_labels else None,
         "objective": trace.objective,
         "targets": trace.targets,
@@ -63,8 +66,13 @@ def trace_reply(trace: Trace, selection: Selection) -> dict[str, Any]:
     return reply
 
 
+def _present(decoder: Reading) -> dict[str, int]:
+    present = {text.START, text.END}.union(*decoder.tokens() or ())
+    return {word: number for word, number in decoder.vocabulary.items() if word in present}
+
+
 def view_url(base_url: str, run: Run) -> str | None:
     request = run.model_dump(include=set(Run.model_fields), exclude_unset=True)
-    text = json.dumps(request, separators=(",", ":"), ensure_ascii=False)
-    url = f"{base_url}#v={LINK_VERSION}&request={quote(text, safe=':,')}"
+    written = json.dumps(request, separators=(",", ":"), ensure_ascii=False)
+    url = f"{base_url}#v={LINK_VERSION}&request={quote(written, safe=':,')}"
     return url if len(url) <= LONGEST_LINK else None

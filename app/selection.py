@@ -26,6 +26,8 @@ def select(request: TraceRequest, plan: Plan) -> Selection:
     states = [f"{lane}.{state}" for layer, lane in plan.network.lanes() for state in layer.cell.states]
 
     included = set(full_names) if request.include is None and request.drawing is None else set()
+    if plan.settings.model:  # a trained model's weights are many, and the same in every reply
+        included = {name for name in included if not name.startswith("weight")}
     for number, glob in enumerate(request.include or ()):
         matches = [
             name for name in [*full_names, *(f"final.{state}" for state in states)] if fnmatchcase(name, glob)

@@ -51,7 +51,10 @@ def _any_reference(model: Model, test: list[Example], score: Measure) -> Measure
     references: dict[Any, list[list[str]]] = defaultdict(list)
     for source, answer in test:
         references[source].append(words(str(answer)))
-    right = [words(rnn_core.trace([source], model=model).predictions[0]) in wanted for source, wanted in references.items()]
+    right = [
+        words(rnn_core.trace([source], model=model).predictions[0]) in wanted
+        for source, wanted in references.items()
+    ]
     return replace(score, value=float(np.mean(right)), examples=len(right))
 
 

@@ -21,3 +21,11 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_make_collect_report():
     return _forbid_skip((yield))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def data_folder(tmp_path_factory):
+    """No test, and no server that one starts, touches the user's own models."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RNN_LENS_DATA", str(folder := tmp_path_factory.mktemp("data")))
+        yield folder

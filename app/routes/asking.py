@@ -9,9 +9,10 @@ from app import bodies, openapi
 from app.replies import json_response
 from app.schemas.request import Run
 from app.schemas.response import errors
-from app.workload import Workload
+from app.services import services
 from rnn_core import limits
 from rnn_core.tracing.plan import Plan, make_plan
+from rnn_core.tracing.settings import Settings
 
 Asked = TypeVar("Asked", bound=Run)
 
@@ -19,9 +20,9 @@ Asked = TypeVar("Asked", bound=Run)
 def described(asked: type[Run], reply: type) -> dict[str, Any]:
     """The keywords for `router.post`."""
     return {
-        "responses": {200: {"content": openapi.json_of(reply)}, **errors(413, 422, 429)},
+        "responses": {200: {"content": openapi.json_of(reply)}, **errors(404, 413, 422, 429)},
         "response_class": Response,
-        "openapi_extra": {"requestBody": {"required": True, "content": openapi.json_of(asked)}},
+        "openapi_extra": openapi.body(asked),
     }
 
 
@@ -37,11 +38,11 @@ async def ask(
     Give `work`, in multiplications, if the answer costs more than one trace. It may raise `InputError`.
     """
     body = await bodies.read_body(request)
-    workload: Workload = request.app.state.workload
+    workload, models = services(request).workload, services(request).models
 
     def prepare() -> tuple[Asked, Plan, int]:
-        asked = _read(body, schema)
-        plan = make_plan(asked.settings())
+        asked = bodies.read_json(body, schema)
+        plan = make_plan(asked.settings(models.open))
         needed = work(asked, plan)
         limits.WORK.check(needed)
         return asked, plan, needed
@@ -50,12 +51,14 @@ async def ask(
     return await workload.for_work(needed).run(lambda: json_response(answer(asked, plan)))
 
 
-async def ask_unplanned(request: Request, schema: type[Asked], answer: Callable[[Asked], Any]) -> Response:
+async def ask_unplanned(
+    request: Request, schema: type[Asked], answer: Callable[[Asked, Settings], Any]
+) -> Response:
     """For an answer that runs nothing, and so costs no more than reading the body."""
     body = await bodies.read_body(request)
-    workload: Workload = request.app.state.workload
-    return await workload.for_body(body).run(lambda: json_response(answer(_read(body, schema))))
 
+    def reply() -> Response:
+        asked = bodies.read_json(body, schema)
+        return json_response(answer(asked, asked.settings(services(request).models.open)))
 
-def _read(body: bytes, schema: type[Asked]) -> Asked:
-    return bodies.validate(schema, bodies.parse_json(bodies.decode(body)))
+    return await services(request).workload.for_body(body).run(reply)

@@ -10,10 +10,10 @@ from app import bodies, openapi
 from app.drawing import drawing
 from app.errors import Refusal
 from app.replies import LONGEST_LINK, json_response, trace_reply, view_url
-from app.schemas.request import Count, TraceRequest
+from app.schemas.request import Count, Name, TraceRequest
 from app.schemas.response import TraceReply, errors
 from app.selection import Selection, select
-from app.workload import Workload
+from app.services import services
 from rnn_core import limits
 from rnn_core.cells import CellName
 from rnn_core.data.text import lines
@@ -32,6 +32,7 @@ class TextOptions(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
+    model: Name | None = None
     cell: CellName | None = None
     units: Count | None = None
     max_len: Count | None = None
@@ -41,7 +42,7 @@ class TextOptions(BaseModel):
     "/api/v1/trace",
     summary="Trace one forward and one backward pass",
     response_model=TraceReply,
-    responses=errors(413, 422, 429),
+    responses=errors(404, 413, 422, 429),
     openapi_extra={
         "requestBody": {
             "required": True,
@@ -56,12 +57,12 @@ async def trace(request: Request, options: Annotated[TextOptions, Query()]) -> R
     Nothing is stored, and the same request always gets the same answer.
     """
     body = await bodies.read_body(request)
-    workload: Workload = request.app.state.workload
+    workload, models = services(request).workload, services(request).models
 
     def prepare() -> tuple[TraceRequest, list[Notice], Plan, Selection]:
         content, notices = _content(bodies.decode(body), bodies.is_declared_json(request), options)
         asked = bodies.validate(TraceRequest, content)
-        plan = make_plan(asked.settings())
+        plan = make_plan(asked.settings(models.open))
         return asked, notices, plan, select(asked, plan)
 
     asked, notices, plan, selection = await workload.for_body(body).run(prepare)
@@ -101,4 +102,10 @@ def _content(text: str, is_json: bool, options: TextOptions) -> tuple[Any, list[
         )
     model = options.model_dump(exclude_none=True)
     batch = {"max_len": model.pop("max_len")} if "max_len" in model else {}
+    if "model" in model:
+        if len(model) > 1:
+            raise Refusal(
+                422, "A stored model brings its own cell and units. Leave them out.", "value_error", "query"
+            )
+        model = {"id": model["model"]}
     return {"texts": lines(text), "model": model, "batch": batch}, notices

@@ -24,7 +24,7 @@ class SummaryRequest(Run):
 @router.post("/summary", summary="Shapes and parameters, at any size", **described(SummaryRequest, Summary))
 async def summary(request: Request) -> Response:
     return await ask_unplanned(
-        request, SummaryRequest, lambda asked: summarize(asked.settings(), reset_after=asked.reset_after)
+        request, SummaryRequest, lambda asked, settings: summarize(settings, reset_after=asked.reset_after)
     )
 
 

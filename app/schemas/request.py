@@ -10,8 +10,8 @@ from rnn_core import Descend, Edit, Swap, limits
 from rnn_core.cells import CellName
 from rnn_core.data.padding import End
 from rnn_core.data.text import TokenizerName
-from rnn_core.network import OutputName
 from rnn_core.model import Model, ReadoutName
+from rnn_core.network import OutputName
 from rnn_core.tracing.settings import Settings
 from rnn_core.tracing.stored import settings_for
 
@@ -119,7 +119,9 @@ def _kind_of_model(given: Any) -> str:
 
 
 AnyModel: TypeAlias = Annotated[
-    Annotated[ModelOptions, Tag("ModelOptions")] | Annotated[StoredModel, Tag("StoredModel")] | Annotated[Name, Tag("str")],
+    Annotated[ModelOptions, Tag("ModelOptions")]
+    | Annotated[StoredModel, Tag("StoredModel")]
+    | Annotated[Name, Tag("str")],
     Discriminator(_kind_of_model),
 ]
 

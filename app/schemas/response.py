@@ -45,6 +45,8 @@ class TraceReply(Reply):
     vocabulary: dict[str, int]
     """Word → id, for the words of this batch."""
     decoder_vocabulary: dict[str, int] | None
+    unknown_words: list[str]
+    """Those of the texts that are read as the vocabulary's stand-in, such as [UNK]."""
     labels: list[str] | None
     """The outputs' names, where they are labels."""
     values: dict[str, Tensor]
@@ -74,9 +76,11 @@ class TraceReply(Reply):
 
 def errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
     reasons = {
+        403: "Not allowed",
         404: "No such id",
         413: "Past a size limit",
         422: "The request is wrong",
         429: "Busy; see Retry-After",
+        507: "The data folder cannot be written to",
     }
     return {status: {"model": ErrorReply, "description": reasons[status]} for status in statuses}

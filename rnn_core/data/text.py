@@ -103,7 +103,10 @@ class Spacing:
         before, after = Counter[str](), Counter[str]()
         for text in texts:
             for match in _MARK.finditer(text):
-                for votes, neighbour in ((before, text[match.start() - 1 : match.start()]), (after, text[match.end() : match.end() + 1])):
+                for votes, neighbour in (
+                    (before, text[match.start() - 1 : match.start()]),
+                    (after, text[match.end() : match.end() + 1]),
+                ):
                     if neighbour:
                         votes[match[0]] += -1 if neighbour.isspace() else 1
         return cls(*("".join(sorted(+votes)) for votes in (before, after)))

@@ -79,7 +79,7 @@ BUILT_IN = {
         "characters",
         lambda _: _shipped("names.txt.gz"),
         "marianna",
-        credit="Names Corpus by Mark Kantrowitz, with additions by Bill Ross. Freely redistributable with its notice.",
+        credit="Names Corpus by Mark Kantrowitz and Bill Ross. Free to pass on with its notice.",
     ),
     "dates": BuiltIn(
         "Dates",

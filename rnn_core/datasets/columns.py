@@ -9,9 +9,40 @@ from rnn_core.datasets.tables import Row, Table, usual_width
 from rnn_core.errors import InputError
 from rnn_core.tracing.checks import some
 
-_SOURCES = ["text", "sentence", "review", "message", "tweet", "comment", "content", "source", "input", "question", "english", "word", "words", "token", "tokens", "name"]
+_SOURCES = [
+    "text",
+    "sentence",
+    "review",
+    "message",
+    "tweet",
+    "comment",
+    "content",
+    "source",
+    "input",
+    "question",
+    "english",
+    "en",
+    "src",
+    "word",
+    "words",
+    "token",
+    "tokens",
+    "name",
+]
 _LABELS = ["label", "labels", "class", "category", "sentiment", "target", "tag", "tags", "ner_tags", "intent"]
-_TRANSLATIONS = ["target", "translation", "output", "answer", "french", "german", "spanish"]
+_TRANSLATIONS = [
+    "target",
+    "translation",
+    "output",
+    "answer",
+    "french",
+    "german",
+    "spanish",
+    "fr",
+    "de",
+    "es",
+    "tgt",
+]
 _NUMBER = re.compile(r"[-+]?[\d.,]*")
 _MOST_TITLES = 10
 
@@ -26,13 +57,22 @@ class Columns:
     answer: int
 
 
-def find_columns(table: Table, task: TaskName, header: bool | None, source: str | None, answer: str | None) -> Columns:
-    """`header`, `source` and `answer` override the guesses. A column is given by its name, or counted from 1."""
+def find_columns(
+    table: Table, task: TaskName, header: bool | None, source: str | None, answer: str | None
+) -> Columns:
+    """`header`, `source` and `answer` override the guesses. A column is a name, or a number from 1."""
     filled = [row for row in table.rows if row.cells]
     least = 1 if task == "generate" else 2
     width = usual_width(filled)
     is_spaced = table.separator == " "  # then a title has several cells too
-    start = next((at for at, row in enumerate(filled) if row.filled >= least and (not is_spaced or len(row.cells) == width)), None)
+    start = next(
+        (
+            at
+            for at, row in enumerate(filled)
+            if row.filled >= least and (not is_spaced or len(row.cells) == width)
+        ),
+        None,
+    )
     if start is None:
         raise InputError("No row has both a text and its answer. Put them in two columns.", "file")
 
@@ -43,20 +83,27 @@ def find_columns(table: Table, task: TaskName, header: bool | None, source: str 
     start = 0 if table.names else start if head is None else head
     heading = filled[start].cells if head is not None else []
     # A file that was joined from several repeats its header.
-    body = [row for row in table.rows if row.line >= filled[start].line and not (heading and row.cells == heading)]
+    body = [
+        row for row in table.rows if row.line >= filled[start].line and not (heading and row.cells == heading)
+    ]
     if not any(row.cells for row in body):
         raise InputError("There is a header, but no examples under it. Add some.", "file")
     given = table.names or heading
-    names = [(given[at] if at < len(given) else "") or f"column {at + 1}" for at in range(max(width, len(given), 1))]
+    names = [
+        (given[at] if at < len(given) else "") or f"column {at + 1}"
+        for at in range(max(width, len(given), 1))
+    ]
     if table.separator and task != "tag":
         _check_widths(body, len(names))
-    chosen = _choose(body, names, task, _column(names, source, "source_column"), _column(names, answer, "answer_column"))
+    chosen = _choose(
+        body, names, task, _column(names, source, "source_column"), _column(names, answer, "answer_column")
+    )
     return Columns(names, bool(given), filled[:start], body, *chosen)
 
 
 def _header_at(rows: list[Row], start: int, task: TaskName, width: int) -> int | None:
     """A header is known by its names, or by standing above columns that it is unlike."""
-    top = list(enumerate(rows[:start + _MOST_TITLES]))[start:]
+    top = list(enumerate(rows[: start + _MOST_TITLES]))[start:]
     for at, row in top:
         cells = {cell.casefold() for cell in row.cells}
         if cells & {*_SOURCES} and (task == "generate" or cells & {*_LABELS, *_TRANSLATIONS} - {*_SOURCES}):
@@ -64,10 +111,14 @@ def _header_at(rows: list[Row], start: int, task: TaskName, width: int) -> int |
     if task != "classify":
         return None
     counts = [Counter(row.at(column).casefold() for row in rows[start:]) for column in range(width)]
-    repeating = [column for column in range(width) if 2 <= len(+counts[column]) <= (len(rows) - start) / 2 + 1]
+    repeating = [
+        column for column in range(width) if 2 <= len(+counts[column]) <= (len(rows) - start) / 2 + 1
+    ]
     head = None
     for at, row in top:
-        if not repeating or any(row.at(column) and counts[column][row.at(column).casefold()] > 1 for column in repeating):
+        if not repeating or any(
+            row.at(column) and counts[column][row.at(column).casefold()] > 1 for column in repeating
+        ):
             break
         head = at if row.filled > 1 else head
     return head
@@ -89,16 +140,23 @@ def _column(names: list[str], given: str | None, field: str) -> int | None:
     if given.isascii() and given.isdigit() and len(given) < 5 and 1 <= int(given) <= len(names):
         return int(given) - 1
     if (at := _named(names, [given.strip().casefold()], None)) is None:
-        raise InputError(f"There is no such column. Give a number from 1 to {len(names)}, or one of: {some(names, 12)}.", field)
+        raise InputError(
+            f"There is no such column. Give a number up to {len(names)}, or one of: {some(names, 12)}.",
+            field,
+        )
     return at
 
 
 def _named(names: list[str], wanted: list[str], taken: int | None) -> int | None:
     folded = [name.casefold() for name in names]
-    return next((folded.index(name) for name in wanted if name in folded and folded.index(name) != taken), None)
+    return next(
+        (folded.index(name) for name in wanted if name in folded and folded.index(name) != taken), None
+    )
 
 
-def _choose(body: list[Row], names: list[str], task: TaskName, source: int | None, answer: int | None) -> tuple[int, int]:
+def _choose(
+    body: list[Row], names: list[str], task: TaskName, source: int | None, answer: int | None
+) -> tuple[int, int]:
     if source is not None and source == answer and task != "generate":
         raise InputError("The text and its answer are the same column. Choose two.", "answer_column")
     sample = body[:: len(body) // 2000 + 1]
@@ -110,7 +168,10 @@ def _choose(body: list[Row], names: list[str], task: TaskName, source: int | Non
 
     is_text = [not all(map(_NUMBER.fullmatch, column)) for column in values]
     first_text = [wordy - at / len(names) for at, wordy in enumerate(is_text)]
-    longest = [wordy * sum(map(len, column)) / max(1, len(column)) for wordy, column in zip(is_text, values, strict=True)]
+    longest = [
+        wordy * sum(map(len, column)) / max(1, len(column))
+        for wordy, column in zip(is_text, values, strict=True)
+    ]
     fewest = [-len(set(column)) if len(set(column)) > 1 else -1e9 for column in values]
 
     if source is None:
@@ -120,6 +181,8 @@ def _choose(body: list[Row], names: list[str], task: TaskName, source: int | Non
     if answer is None:
         answer = _named(names, _TRANSLATIONS if task == "translate" else _LABELS, source)
     if answer is None:
-        last = [float(at == 3 and len(names) == 10) + at / len(names) for at in range(len(names))]  # CoNLL-U's is fourth
+        last = [
+            float(at == 3 and len(names) == 10) + at / len(names) for at in range(len(names))
+        ]  # CoNLL-U's is fourth
         answer = best(source, {"translate": first_text, "tag": last}.get(task, fewest))
     return source, answer

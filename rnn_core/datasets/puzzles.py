@@ -38,7 +38,11 @@ def brackets(random: Random) -> Example:
         # A pair around any balanced stretch keeps the whole balanced.
         depths = [0, *accumulate({"(": 1, ")": -1}[mark] for mark in marks)]
         start = random.randrange(len(depths))
-        ends = [at for at in range(start, len(depths)) if depths[at] == depths[start] <= min(depths[start : at + 1])]
+        ends = [
+            at
+            for at in range(start, len(depths))
+            if depths[at] == depths[start] <= min(depths[start : at + 1])
+        ]
         stop = random.choice(ends)
         marks = [*marks[:start], "(", *marks[start:stop], ")", *marks[stop:]]
     if random.random() < 0.5:

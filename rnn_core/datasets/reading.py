@@ -49,7 +49,10 @@ def read_dataset(data: bytes, filename: str, hints: Hints) -> tuple[Dataset, Acc
     notes: list[Notice] = []
     task: TaskName = "generate"
     if isinstance(found, str):
-        examples, account = [Example(line.strip()) for line in text.lines(found)], Account("lines of text", notes)
+        examples, account = (
+            [Example(line.strip()) for line in text.lines(found)],
+            Account("lines of text", notes),
+        )
     else:
         task = hints.task or _guess_task(found)
         columns = find_columns(found, task, hints.header, hints.source_column, hints.answer_column)
@@ -122,11 +125,16 @@ def _paired(columns: Columns, task: TaskName, notes: list[Notice]) -> Iterator[E
 def _tagged(columns: Columns, notes: list[Notice]) -> Iterator[Example]:
     """A token a row, with a blank row or a new sentence number between sentences; or a sentence a row."""
     names = [name.casefold() for name in columns.names]
-    numbering = next((at for at, name in enumerate(names) if name.startswith("sentence") and at != columns.source), None)
+    numbering = next(
+        (at for at, name in enumerate(names) if name.startswith("sentence") and at != columns.source), None
+    )
     is_by_sentence = sum(" " in row.at(columns.answer) for row in columns.body) > len(columns.body) / 10
     words: list[str] = []
     tags: list[str] = []
-    left_out: dict[str, list[Row]] = {"marking a document or a comment": [], "without one tag for each word": []}
+    left_out: dict[str, list[Row]] = {
+        "marking a document or a comment": [],
+        "without one tag for each word": [],
+    }
     marks, unmatched = left_out.values()
     number = ""
     for row in [*columns.body, Row(0, [])]:
@@ -163,14 +171,18 @@ def _with_tidy_labels(examples: list[Example], task: TaskName, notes: list[Notic
     spellings = {label.casefold(): label for label, _ in reversed(counts.most_common())}
     limits.LABELS.check(len(spellings), "answer_column")
     if len(spellings) < 2:
-        raise InputError("Every example has the same label. Choose another column, or add examples.", "answer_column")
+        raise InputError(
+            "Every example has the same label. Choose another column, or add examples.", "answer_column"
+        )
     if max(map(len, counts)) > 100:
         raise InputError("A label is over 100 characters long. Choose another column.", "answer_column")
     tidy = {label: spellings[label.casefold()] for label in counts}
     if merged := [label for label in counts if tidy[label] != label]:
         notes.append(Notice("merged_labels", f"Read as the same label in another case: {some(merged)}."))
     if lone := [label for label, count in counts.items() if count == 1 and label not in merged]:
-        notes.append(Notice("rare_labels", f"Each of these labels occurs once, and may be a slip: {some(lone)}."))
+        notes.append(
+            Notice("rare_labels", f"Each of these labels occurs once, and may be a slip: {some(lone)}.")
+        )
     return [
         Example(example.source, [tidy[label] for label in answer] if task == "tag" else tidy[answer])
         for example, answer in zip(examples, answers, strict=True)
@@ -184,9 +196,13 @@ def _guess_tokenizer(examples: list[Example], task: TaskName) -> Tokens:
     return "characters" if sum(" " not in source for source in sample) > 0.8 * len(sample) else "words"
 
 
-def _within_length(examples: list[Example], task: TaskName, tokenizer: Tokens, notes: list[Notice]) -> list[Example]:
+def _within_length(
+    examples: list[Example], task: TaskName, tokenizer: Tokens, notes: list[Notice]
+) -> list[Example]:
     def is_long(part: Any) -> bool:
-        return len(part or "") > LONGEST and (task == "tag" or len(text.TOKENIZERS[tokenizer](part[: 40 * LONGEST])) > LONGEST)
+        return len(part or "") > LONGEST and (
+            task == "tag" or len(text.TOKENIZERS[tokenizer](part[: 40 * LONGEST])) > LONGEST
+        )
 
     if not (long := sum(any(map(is_long, example)) for example in examples)):
         return examples
@@ -201,5 +217,8 @@ def _within_length(examples: list[Example], task: TaskName, tokenizer: Tokens, n
             wrapped = _PIECE.findall(source) if is_long(source) else [source]
             pieces += [Example(piece.strip()) for piece in wrapped if text.is_visible(piece)]
         elif answer:
-            pieces += [Example(source[at : at + LONGEST], answer[at : at + LONGEST]) for at in range(0, len(source), LONGEST)]
+            pieces += [
+                Example(source[at : at + LONGEST], answer[at : at + LONGEST])
+                for at in range(0, len(source), LONGEST)
+            ]
     return pieces

@@ -95,14 +95,18 @@ def read_json(content: str) -> Table:
             records += [(line, from_json(piece))] if piece.strip() else []
         except ValueError as error:
             where = "The file" if is_list else f"Line {line}"
-            raise InputError(f"{where} is not valid JSON ({error}). Mend it, one object a line.", "file") from None
+            raise InputError(
+                f"{where} is not valid JSON ({error}). Mend it, one object a line.", "file"
+            ) from None
     records = list(enumerate(records[0][1], start=1)) if is_list else records
     for line, record in records:
         if not isinstance(record, dict):
             raise InputError(f"Entry {line} is not an object in braces. Mend or remove it.", "file")
     names = list(dict.fromkeys(name for _, record in records for name in record))
     limits.COLUMNS.check(len(names), "file")
-    return Table(_rows((line, [record.get(name) for name in names]) for line, record in records), "JSON", names=names)
+    return Table(
+        _rows((line, [record.get(name) for name in names]) for line, record in records), "JSON", names=names
+    )
 
 
 def find_separator(content: str, candidates: Iterable[str], least_share: float = 0.5) -> str | None:

@@ -99,7 +99,11 @@ def _outline(file: Any) -> Model:
     present = set(file.keys())
     for name, layout in network.weight_layouts.items():
         stored = file.get_slice(name) if name in present else None
-        if not stored or tuple(stored.get_shape()) != layout.shape or stored.get_dtype() not in ("F32", "F16"):
+        if (
+            not stored
+            or tuple(stored.get_shape()) != layout.shape
+            or stored.get_dtype() not in ("F32", "F16")
+        ):
             raise InputError(f"The file lacks {name} as {shape_text(layout.shape)} floats. {_AGAIN}", "file")
     return Model(network, {}, described.interface, described.card)
 
@@ -114,7 +118,9 @@ def _is_a_chain(network: Network, interface: Interface) -> bool:
     if len(network.layers) < 3:
         return False
     first, second, *_, head = network.layers
-    if not (isinstance(first, Input | Embedding) and isinstance(second, Recurrent) and isinstance(head, Dense)):
+    if not (
+        isinstance(first, Input | Embedding) and isinstance(second, Recurrent) and isinstance(head, Dense)
+    ):
         return False
     if "decoder" in (first.side, second.side):
         return False

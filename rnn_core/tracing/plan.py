@@ -93,13 +93,19 @@ def outline(settings: Settings, task: Task) -> tuple[Network, dict[str, Layout]]
     """The layers, and the shape of every value."""
     limits.WORDS.check(task.answers.outputs, "outputs")
     batch = task.source.batch
-    network = settings.model.network if settings.model else build_network(
-        settings,
-        Embedding(task.words, settings.embed_dim) if batch.inputs is None else Input(batch.inputs.shape[2]),
-        task.answers.outputs,
-        settings.output_function,
-        decoder_words=max(task.decoder.words, task.answers.outputs) if task.decoder else 0,
-        training=settings.training,
+    network = (
+        settings.model.network
+        if settings.model
+        else build_network(
+            settings,
+            Embedding(task.words, settings.embed_dim)
+            if batch.inputs is None
+            else Input(batch.inputs.shape[2]),
+            task.answers.outputs,
+            settings.output_function,
+            decoder_words=max(task.decoder.words, task.answers.outputs) if task.decoder else 0,
+            training=settings.training,
+        )
     )
     steps = [reading.padding.steps for reading in (task.source, task.decoder) if reading]
     if task.free:

@@ -90,7 +90,9 @@ def scaled(batch: Batch, features: Sequence[Feature]) -> Batch:
         return replace(batch, inputs=np.where(batch.mask[..., None], (batch.inputs - mean) / scale, 0))
 
 
-def tokenize(texts: Texts, tokenizer: text.TokenizerName, name: str, start: Sequence[str] = ()) -> list[list[str]]:
+def tokenize(
+    texts: Texts, tokenizer: text.TokenizerName, name: str, start: Sequence[str] = ()
+) -> list[list[str]]:
     sentences = text.lines(texts) if isinstance(texts, str) else texts
     limits.ROWS.check(len(sentences), name)
     for number, sentence in enumerate(sentences):
@@ -166,7 +168,9 @@ def _vectors(rows: Sequence[Any], padding: Padding, dtype: str) -> Array:
     return padding.array(arrays, dtype, features)
 
 
-def vocabulary_for(rows: list[list[str]], tokenizer: text.TokenizerName, pinned: Mapping[str, int] | None) -> tuple[Mapping[str, int], tuple[Notice, ...]]:
+def vocabulary_for(
+    rows: list[list[str]], tokenizer: text.TokenizerName, pinned: Mapping[str, int] | None
+) -> tuple[Mapping[str, int], tuple[Notice, ...]]:
     """An id for every token of `rows`."""
     seen = text.build_vocabulary(rows, tokenizer)
     notices = []
@@ -178,7 +182,9 @@ def vocabulary_for(rows: list[list[str]], tokenizer: text.TokenizerName, pinned:
 
     vocabulary = dict(_checked(pinned))
     if tokenizer == "words" and text.UNKNOWN in pinned:  # tokens given as a list keep their capitals
-        vocabulary |= {word: pinned[word.lower()] for word in seen if word not in pinned and word.lower() in pinned}
+        vocabulary |= {
+            word: pinned[word.lower()] for word in seen if word not in pinned and word.lower() in pinned
+        }
     if unknown := [word for word in seen if word not in vocabulary and word != text.UNKNOWN]:
         stand_in = next((word for word in _UNKNOWN_SPELLINGS if word in vocabulary), None)
         for number, word in enumerate(unknown, start=_words_needed(vocabulary)):

@@ -21,7 +21,7 @@ def settings_for(model: Model, **given: Any) -> Settings:
         raise InputError(f"This model reads numbers ({names}), not words. Give them as inputs.", "inputs")
     if not interface.features and given.get("inputs") is not None:
         raise InputError("This model looks words up in its embedding. Give texts or ids.", "inputs")
-    own = vars(design_of(model.network, interface.readout)) | {
+    own: dict[str, Any] = vars(design_of(model.network, interface.readout)) | {
         "tokenizer": interface.tokenizer,
         "padding": interface.padding,
         "truncating": interface.truncating,

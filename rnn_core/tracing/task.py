@@ -88,7 +88,9 @@ def _decoder(settings: Settings, source: Reading, words: int) -> Task:
         answers = replace(answers, outputs=settings.outputs or max(answers.outputs, decoder.words))
         if trained:
             decoder = replace(decoder, vocabulary=trained)
-            answers = replace(answers, outputs=_at_least(settings, decoder.words), names=word_names(trained, text.PADDING))
+            answers = replace(
+                answers, outputs=_at_least(settings, decoder.words), names=word_names(trained, text.PADDING)
+            )
         assert decoder.batch.ids is not None
         start = Batch(start.mask, decoder.batch.ids[:, :1])
     else:

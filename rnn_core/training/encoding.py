@@ -29,7 +29,9 @@ def split(dataset: Dataset, share: float, seed: int) -> tuple[list[Example], lis
     keys = [dataset.written(example.source).casefold() for example in dataset.examples]
     distinct = list(dict.fromkeys(keys))
     if len(distinct) < 4:
-        raise InputError("Training needs at least 4 different examples, to hold some out. Add more.", "dataset")
+        raise InputError(
+            "Training needs at least 4 different examples, to hold some out. Add more.", "dataset"
+        )
     count = min(max(1, round(share * len(distinct))), _MOST_HELD_OUT)
     held = {distinct[at] for at in generator(seed, "split").permutation(len(distinct))[:count]}
     pairs = list(zip(dataset.examples, keys, strict=True))
@@ -42,7 +44,9 @@ def tokens_of(part: Any, tokenizer: text.TokenizerName) -> list[str]:
     return [token.lower() if tokenizer == "words" else token for token in part[:LONGEST]]
 
 
-def fit_interface(dataset: Dataset, examples: list[Example], readout: ReadoutName, max_words: int) -> Interface:
+def fit_interface(
+    dataset: Dataset, examples: list[Example], readout: ReadoutName, max_words: int
+) -> Interface:
     def vocabulary(parts: Sequence[Any], *reserved: str) -> dict[str, int]:
         counts = Counter(token for part in parts for token in tokens_of(part, dataset.tokenizer))
         words = dict.fromkeys([*reserved, text.UNKNOWN, *(word for word, _ in counts.most_common(max_words))])
@@ -55,11 +59,15 @@ def fit_interface(dataset: Dataset, examples: list[Example], readout: ReadoutNam
         spread = zip(dataset.features, steps.mean(axis=0).tolist(), steps.std(axis=0).tolist(), strict=True)
         interface = replace(interface, features=[Feature(name, mean, std or 1) for name, mean, std in spread])
     else:
-        interface = replace(interface, vocabulary=vocabulary(sources, *[text.START] * (readout == "feedback")))
+        interface = replace(
+            interface, vocabulary=vocabulary(sources, *[text.START] * (readout == "feedback"))
+        )
 
     if dataset.task in ("classify", "tag"):
         given: list[Any] = [example.answer for example in dataset.examples]
-        return replace(interface, labels=sorted(set(itertools.chain(*given) if dataset.task == "tag" else given)))
+        return replace(
+            interface, labels=sorted(set(itertools.chain(*given) if dataset.task == "tag" else given))
+        )
     said = answers if dataset.task == "translate" else sources
     return replace(
         interface,

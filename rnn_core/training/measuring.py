@@ -67,12 +67,16 @@ class Judge:
             pairs = zip(guesses, targets, strict=True)
             return float(np.mean([np.array_equal(a, b) and unknown not in b for a, b in pairs]))
         if self.has_entities:
-            return entity_f1(*([[interface.labels[at] for at in row] for row in rows] for rows in (guesses, targets)))
+            return entity_f1(
+                *([[interface.labels[at] for at in row] for row in rows] for rows in (guesses, targets))
+            )
         return float(np.mean(np.hstack(guesses) == np.hstack(targets)))
 
     def _trivial_guesses(self, training: Encoded) -> list[Array]:
         if training.interface.readout != "each_step":
-            [(answer, _)] = Counter(tuple(target.ravel().tolist()) for target in training.targets).most_common(1)
+            [(answer, _)] = Counter(
+                tuple(target.ravel().tolist()) for target in training.targets
+            ).most_common(1)
             return [np.array(answer)] * len(self.held_out)
         labels = np.hstack(training.targets)
         seen: dict[int, Counter[int]] = defaultdict(Counter)

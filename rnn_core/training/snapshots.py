@@ -27,7 +27,9 @@ def snapshot(model: Model, dataset: Dataset, samples: list[Example], probe: str 
         for seed, source in enumerate(sources)
     ]
     traced = trace([probe], model=model, **_short(probe), **{"max_steps": 1} if generates else {})
-    top = [lane for layer, lane in model.network.lanes() if layer.side == "encoder" and lane == layer.name][-1]
+    top = [lane for layer, lane in model.network.lanes() if layer.side == "encoder" and lane == layer.name][
+        -1
+    ]
     steps = min(_PROBE_STEPS, int(traced.mask.sum()))
     assert traced.tokens is not None
     return Snapshot(

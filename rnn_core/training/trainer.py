@@ -25,6 +25,14 @@ from rnn_core.training.measuring import Judge, Verdict
 from rnn_core.training.recipe import Recipe
 
 Ending: TypeAlias = Literal["solved", "no_progress", "time", "steps", "stopped", "overflow"]
+ENDINGS: dict[Ending, str] = {
+    "solved": "Every held-out example is right.",
+    "no_progress": "The held-out score stopped improving.",
+    "time": "The time ran out.",
+    "steps": "The last step was taken.",
+    "stopped": "Training was stopped.",
+    "overflow": "The numbers overflowed. Lower the learning rate, or clip the gradient.",
+}
 
 _SHORTEST_EPOCH = 250  # steps. On a small data set, a few real epochs are too few to judge patience by.
 _PASSAGES = 200
@@ -48,9 +56,15 @@ class Trainer:
         design = recipe.design(dataset.task)
         self.examples, self.held_out = split(dataset, recipe.validation, recipe.seed)
         self.interface = interface = fit_interface(dataset, self.examples, design.readout, recipe.max_words)
-        first = Input(len(interface.features)) if interface.features else Embedding(len(interface.vocabulary) + 1, recipe.embed_dim)
+        first = (
+            Input(len(interface.features))
+            if interface.features
+            else Embedding(len(interface.vocabulary) + 1, recipe.embed_dim)
+        )
         outputs = len(interface.labels) or len(interface.decoder_vocabulary or interface.vocabulary) + 1
-        self.network = build_network(replace(design, dropout=0, recurrent_dropout=0), first, outputs, "softmax")
+        self.network = build_network(
+            replace(design, dropout=0, recurrent_dropout=0), first, outputs, "softmax"
+        )
         self._dropping = build_network(design, first, outputs, "softmax", training=True)
         self._training = Encoded.of(self.examples, interface)
         self.batch_size = self._fitting_batch_size()
@@ -107,7 +121,9 @@ class Trainer:
     def best_model(self) -> Model:
         assert self._best is not None, "Run first."
         (verdict, weights), dataset = self._best, self.dataset
-        passages = [] if dataset.features else [each.source for each in self.held_out + self.examples[:_PASSAGES]]
+        passages = (
+            [] if dataset.features else [each.source for each in self.held_out + self.examples[:_PASSAGES]]
+        )
         joined = "".join if dataset.tokenizer == "characters" else " ".join
         lines = [each if isinstance(each, str) else joined(map(str, each)) for each in passages[:_PASSAGES]]
         card = Card(
@@ -116,7 +132,9 @@ class Trainer:
             credit=dataset.credit,
             score=verdict.measure,
             recipe=vars(self.recipe) | {"batch_size": self.batch_size, "best_step": self.best_step},
-            texts=[line[: 1 if dataset.tokenizer == "characters" else None] for line in lines[:4]] if dataset.task == "generate" else [line[:400] for line in lines[:4]],
+            texts=[line[: 1 if dataset.tokenizer == "characters" else None] for line in lines[:4]]
+            if dataset.task == "generate"
+            else [line[:400] for line in lines[:4]],
             passages=[line[:400] for line in lines],
         )
         return Model(self.network, weights, self.interface, card)
@@ -143,8 +161,12 @@ class Trainer:
             hidden = self._random.random(batch.ids.shape) < self._hiding[batch.ids]
             batch = Batch(batch.mask, np.where(hidden, self.interface.vocabulary[text.UNKNOWN], batch.ids))
         steps = max(batch.mask.shape[1], feed.on("decoder").mask.shape[1])
-        masks = seeding.dropout_masks(self._dropping, len(batch.mask), int(self._random.integers(2**62)), np.float32)
-        return replace(feed, batch=batch, dropout_masks=masks, cuts=range(chunk, steps, chunk) if chunk else ())
+        masks = seeding.dropout_masks(
+            self._dropping, len(batch.mask), int(self._random.integers(2**62)), np.float32
+        )
+        return replace(
+            feed, batch=batch, dropout_masks=masks, cuts=range(chunk, steps, chunk) if chunk else ()
+        )
 
     def _chances_of_hiding(self) -> Array:
         """A rare word is often read as [UNK], or that row of the embedding would never be trained."""
@@ -159,7 +181,10 @@ class Trainer:
 
     def _fitting_batch_size(self) -> int:
         """Fewer rows than were asked for, if a batch of the longest would pass a limit."""
-        steps = [max(len(np.atleast_1d(row)) for row in part) for part in (self._training.sources, self._training.targets)]
+        steps = [
+            max(len(np.atleast_1d(row)) for row in part)
+            for part in (self._training.sources, self._training.targets)
+        ]
         rows = self.recipe.batch_size
         while True:
             try:
@@ -178,7 +203,9 @@ def starting_weights(network: Network, recipe: Recipe) -> Tensors:
         if layout.axes[0] == "word":
             # Among many words most are rare, and keep their starting noise. It had better be faint.
             reach = min(1, 10 / math.sqrt(layout.shape[0]))
-            weights[name] = seeding.generator(recipe.seed, name).uniform(-reach, reach, layout.shape).astype(np.float32)
+            weights[name] = (
+                seeding.generator(recipe.seed, name).uniform(-reach, reach, layout.shape).astype(np.float32)
+            )
         else:
             weights[name] = seeding.starting_weight(name, layout.shape, recipe.seed, np.float32).copy()
     for layer, lane in network.lanes():

@@ -16,7 +16,9 @@ def app():
 
 @pytest.fixture
 async def client(app):
-    async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://lens.test") as client:
+    async with httpx.AsyncClient(
+        transport=httpx.ASGITransport(app), base_url="http://lens.localhost"
+    ) as client:
         yield client
 
 

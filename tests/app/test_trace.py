@@ -106,7 +106,7 @@ async def test_view_url_holds_the_run_and_not_the_choice_of_tensors(post):
     run = {"texts": ["50% a+b & c=#é 👍"], "model": {"cell": "gru"}, "edits": [{"steps": 1}]}
     url = urlsplit((await post(run | {"include": []}))["view_url"])
     link = parse_qs(url.fragment)
-    assert url[:4] == ("http", "lens.test", "/", "")
+    assert url[:4] == ("http", "lens.localhost", "/", "")
     assert link["v"] == ["1"]
     assert json.loads(link["request"][0]) == run
 

@@ -1,0 +1,87 @@
+"""/api/v1/datasets"""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter, Request
+
+from app import bodies, openapi
+from app.schemas.library import DatasetDetails, DatasetList, DatasetSummary, DatasetUpload, UploadedDataset
+from app.schemas.response import errors
+from app.services import services
+from app.storage.datasets import Heading
+from rnn_core import limits
+from rnn_core.datasets.builtin import BUILT_IN, BuiltIn
+from rnn_core.datasets.dataset import Dataset
+from rnn_core.datasets.reading import Hints, read_dataset
+from rnn_core.training.recipe import USUAL, Recipe
+
+router = APIRouter(prefix="/api/v1/datasets", tags=["Data sets"])
+
+_PREVIEW = 8
+
+
+def _summary(dataset_id: str | None, of: Dataset | Heading | BuiltIn) -> dict[str, Any]:
+    summary = {"id": dataset_id, "name": of.name, "task": of.task, "tokenizer": of.tokenizer}
+    if built_in := BUILT_IN.get(dataset_id or ""):
+        summary |= {"description": built_in.description, "credit": built_in.credit}
+    recipe = Recipe(**USUAL[of.task] | (built_in.recipe if built_in else {}))
+    return {**summary, "built_in": built_in is not None, "recipe": vars(recipe)}
+
+
+def _details(dataset_id: str | None, dataset: Dataset) -> dict[str, Any]:
+    labels = Counter[str]()
+    if dataset.task in ("classify", "tag"):
+        for _, answer in dataset.examples:
+            labels.update([answer] if isinstance(answer, str) else answer)
+    return _summary(dataset_id, dataset) | {
+        "examples": len(dataset.examples),
+        "preview": [
+            [dataset.written(part)[:400] for part in example] for example in dataset.examples[:_PREVIEW]
+        ],
+        "labels": dict(labels.most_common()),
+    }
+
+
+@router.get("", summary="List the built-in tasks and the uploaded data sets")
+def list_datasets(request: Request) -> DatasetList:
+    known: dict[str, Heading | BuiltIn] = {**BUILT_IN, **services(request).datasets.headings()}
+    return DatasetList(datasets=[DatasetSummary(**_summary(*pair)) for pair in known.items()])
+
+
+@router.post(
+    "",
+    summary="Upload a data set",
+    status_code=201,
+    responses=errors(413, 422, 429, 507),
+    openapi_extra=openapi.form(DatasetUpload),
+)
+async def add_dataset(request: Request) -> UploadedDataset:
+    """Labelled sentences (CSV, TSV, JSON Lines, xlsx), CoNLL tags, sentence pairs, or plain text."""
+    upload, filename = await bodies.read_form(request, DatasetUpload, limits.DATA_BYTES)
+    shared = services(request)
+
+    def read() -> UploadedDataset:
+        dataset, account = read_dataset(
+            upload.file, filename, Hints(**upload.model_dump(exclude={"file", "store"}))
+        )
+        dataset_id = shared.datasets.save(dataset) if upload.store else None
+        return UploadedDataset(**_details(dataset_id, dataset), **asdict(account))
+
+    return await shared.workload.for_body(upload.file).run(read)
+
+
+@router.get("/{dataset_id}", summary="Describe a data set", responses=errors(404, 422, 429))
+async def describe_dataset(request: Request, dataset_id: str) -> DatasetDetails:
+    shared = services(request)
+    return await shared.workload.light.run(
+        lambda: DatasetDetails(**_details(dataset_id, shared.datasets.open(dataset_id)))
+    )
+
+
+@router.delete(
+    "/{dataset_id}", summary="Delete an uploaded data set", status_code=204, responses=errors(403, 404, 507)
+)
+def delete_dataset(request: Request, dataset_id: str) -> None:
+    services(request).datasets.delete(dataset_id)

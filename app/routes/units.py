@@ -1,0 +1,55 @@
+"""Questions about single units."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Request, Response
+from pydantic import Field
+
+from app.routes.asking import ask, described
+from app.schemas.request import Name, Run, Whole
+from rnn_core.analysis.units import TRIED, Ranking, UnitSearch, passages_plan, rank_units, search_units
+from rnn_core.tracing.plan import Plan
+from rnn_core.tracing.run import run_plan
+
+router = APIRouter(prefix="/api/v1")
+
+
+class RankingRequest(Run):
+    lane: Name = "rnn0"
+    row: Whole = 0
+    step: Whole | None = None
+    """Where the answer stands. By default the last word, or a decoder's first."""
+
+
+@router.post("/ranking", summary="The units that one answer needs most", **described(RankingRequest, Ranking))
+async def ranking(request: Request) -> Response:
+    return await ask(
+        request,
+        RankingRequest,
+        lambda asked, plan: rank_units(run_plan(plan), asked.lane, asked.row, asked.step),
+        work=lambda _, plan: plan.work + plan.work_for(rows=TRIED),
+    )
+
+
+class UnitsRequest(Run):
+    name: Name = "rnn0.h"
+    """A state or a gate."""
+    unit: Whole = 0
+    row: Whole = 0
+    span: Annotated[list[Whole], Field(min_length=2, max_length=2)] | None = None
+    """[start, stop] among the row's tokens, without padding."""
+    threshold: Annotated[float, Field(gt=0)] = 0.3
+    """A unit is on when it is at least this far from 0."""
+
+
+@router.post("/units", summary="A unit painted on text, and passages like a span", **described(UnitsRequest, UnitSearch))
+async def units(request: Request) -> Response:
+    def search(asked: UnitsRequest, plan: Plan) -> UnitSearch:
+        span = (asked.span[0], asked.span[1]) if asked.span else None
+        return search_units(run_plan(plan), passages_plan(plan), asked.name, asked.unit, asked.row, span, asked.threshold)
+
+    def work(_: UnitsRequest, plan: Plan) -> int:
+        more = passages_plan(plan)
+        return plan.work + (more.work if more else 0)
+
+    return await ask(request, UnitsRequest, search, work=work)

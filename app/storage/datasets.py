@@ -1,0 +1,72 @@
+"""Data sets that were uploaded, kept as they were read.
+
+A file has two lines of JSON: its version and description, then the examples. Listing reads only the first.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Literal
+
+import orjson
+from pydantic import TypeAdapter, ValidationError
+
+from app.errors import Refusal
+from app.storage.folder import Folder
+from rnn_core import InputError
+from rnn_core.datasets.builtin import BUILT_IN, DISTRACTORS
+from rnn_core.datasets.dataset import Dataset, Example, TaskName, Tokens
+
+
+@dataclass(frozen=True)
+class Heading:
+    version: Literal[1]
+    name: str
+    task: TaskName
+    tokenizer: Tokens
+    examples: int
+
+
+_HEADING, _EXAMPLES = TypeAdapter(Heading), TypeAdapter(list[Example])
+
+
+class Datasets:
+    def __init__(self, data: Path) -> None:
+        self._own = Folder(data / "datasets", ".jsonl")
+
+    def headings(self) -> dict[str, Heading]:
+        headings = {}
+        for dataset_id in self._own.ids():
+            with suppress(OSError, ValidationError, Refusal), self.path(dataset_id).open("rb") as file:
+                headings[dataset_id] = _HEADING.validate_json(file.readline())
+        return headings
+
+    def path(self, dataset_id: str) -> Path:
+        if path := self._own.find(dataset_id):
+            return path
+        message = f"There is no data set with this id. Upload one, or choose one of: {', '.join(BUILT_IN)}."
+        raise Refusal(404, message, "not_found", "dataset")
+
+    def open(self, dataset_id: str, distractors: int = DISTRACTORS) -> Dataset:
+        if dataset_id in BUILT_IN:
+            return BUILT_IN[dataset_id].dataset(distractors)
+        try:
+            first, _, rest = self.path(dataset_id).read_bytes().partition(b"\n")
+            heading, examples = _HEADING.validate_json(first), _EXAMPLES.validate_json(rest)
+        except (OSError, ValidationError):
+            raise InputError("This stored data set is damaged. Upload its file again.", "dataset") from None
+        return Dataset(heading.name, heading.task, examples, heading.tokenizer)
+
+    def save(self, dataset: Dataset) -> str:
+        """The id comes from the content, so the same upload twice is stored once."""
+        heading = Heading(1, dataset.name, dataset.task, dataset.tokenizer, len(dataset.examples))
+        content = b"%b\n%b\n" % (orjson.dumps(heading), orjson.dumps(list(map(tuple, dataset.examples))))
+        self._own.write(dataset_id := sha256(content).hexdigest()[:12], content)
+        return dataset_id
+
+    def delete(self, dataset_id: str) -> None:
+        if dataset_id in BUILT_IN:
+            raise Refusal(403, "A built-in task cannot be deleted.", "built_in", "dataset")
+        self.path(dataset_id)
+        self._own.delete(dataset_id)

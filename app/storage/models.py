@@ -1,0 +1,98 @@
+"""The built-in models, and those in the data folder."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from app.errors import Refusal
+from app.paths import BUILT_IN_MODELS
+from app.storage.folder import Folder, new_id
+from rnn_core import InputError, Model
+from rnn_core.formats import native
+
+BUILT_IN = (
+    "sentiment",
+    "entities",
+    "translate",
+    "dates",
+    "names",
+    "penguins",
+    "counter",
+    "counter_gru",
+    "brackets",
+    "recall",
+)
+
+
+class Models:
+    def __init__(self, data: Path) -> None:
+        self._own = Folder(data / "models", ".safetensors")
+        self._built_in = Folder(BUILT_IN_MODELS, ".safetensors")
+
+    def ids(self) -> list[str]:
+        return [*BUILT_IN, *(model_id for model_id in self._own.ids() if model_id not in BUILT_IN)]
+
+    def has(self, model_id: str) -> bool:
+        return model_id in BUILT_IN or self._own.find(model_id) is not None
+
+    def path(self, model_id: str) -> Path:
+        if path := (self._built_in if model_id in BUILT_IN else self._own).find(model_id):
+            return path
+        message = "There is no model with this id here. The Models page and GET /api/v1/models list them."
+        raise Refusal(404, message, "not_found", "model")
+
+    def open(self, model_id: str) -> Model:
+        return self._read(model_id, _whole)
+
+    def outline(self, model_id: str) -> Model:
+        """Without its weights."""
+        return self._read(model_id, _outline)
+
+    def save(self, model_id: str, model: Model) -> None:
+        self._own.write(model_id, native.to_bytes(model))
+
+    def add(self, content: bytes) -> str:
+        self._own.write(model_id := new_id(), content, check=native.read)
+        return model_id
+
+    def rename(self, model_id: str, name: str) -> None:
+        self._refuse_built_in(model_id)
+        model = self.open(model_id)
+        self.save(model_id, replace(model, card=replace(model.card, name=name)))
+
+    def delete(self, model_id: str) -> None:
+        self._refuse_built_in(model_id)
+        self.path(model_id)
+        self._own.delete(model_id)
+
+    def _read(self, model_id: str, cached: Callable[[Path, tuple[int, ...]], Model]) -> Model:
+        path = self.path(model_id)
+        try:
+            status = path.stat()
+            return cached(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+        except InputError as error:
+            raise InputError(f"This stored model cannot be opened. {error}", "model") from None
+        except OSError:
+            raise InputError("This model's file cannot be read. Check its permissions.", "model") from None
+
+    @staticmethod
+    def _refuse_built_in(model_id: str) -> None:
+        if model_id in BUILT_IN:
+            message = (
+                "A built-in model cannot be changed. Download it and add it again, for a copy of your own."
+            )
+            raise Refusal(403, message, "built_in", "model")
+
+
+# The version is part of the key, so a file that another process has replaced is read again.
+
+
+@lru_cache(maxsize=6)
+def _whole(path: Path, version: tuple[int, ...]) -> Model:
+    return native.read(path)
+
+
+@lru_cache(maxsize=128)
+def _outline(path: Path, version: tuple[int, ...]) -> Model:
+    return native.read_outline(path)

@@ -1,0 +1,149 @@
+"""The `rnn-lens train` command."""
+
+import argparse
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+from fastapi.exceptions import RequestValidationError
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from app import bodies
+from app.errors import Refusal
+from app.schemas.training import Architecture, Method, TrainRequest
+from app.storage.folder import data_folder, new_id, write_whole
+from app.storage.models import Models
+from rnn_core import InputError, Model, limits
+from rnn_core.datasets.builtin import BUILT_IN, DISTRACTORS
+from rnn_core.datasets.dataset import Dataset, TaskName, Tokens
+from rnn_core.datasets.reading import Hints, read_dataset
+from rnn_core.datasets.tables import Encoding
+from rnn_core.formats import native
+from rnn_core.tracing.checks import counted
+from rnn_core.training.recipe import USUAL, Recipe
+from rnn_core.training.trainer import ENDINGS, Trainer
+
+
+def main(arguments: Sequence[str]) -> None:
+    options = _parser().parse_args(arguments)
+    threadpool_limits(1)
+    try:
+        asked = _asked(vars(options))
+        dataset, usual = _dataset(options)
+        if options.output and not options.output.parent.is_dir():
+            raise InputError(
+                f"There is no folder {options.output.parent}. Make it, or choose another --output."
+            )
+        model = _train(Trainer(dataset, Recipe(**USUAL[dataset.task] | usual | asked.choices())))
+        _save(replace(model, card=replace(model.card, name=asked.name or model.card.name)), options.output)
+    except RequestValidationError as error:
+        [fault, *_] = error.errors()
+        sys.exit(f"{_flag(fault['loc'][-1])}: {fault['msg']}.")
+    except Refusal as refusal:
+        sys.exit(str(refusal.problem["msg"]))
+    except InputError as error:
+        sys.exit(
+            f"{error}"
+            + "".join(
+                f" (See {_flag(name)}.)"
+                for name in error.where[:1]
+                if name in vars(options) and name != "file"
+            )
+        )
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}. Check the path, and the space on the disk.")
+
+
+def _flag(name: str | int) -> str:
+    return f"--{name}".replace("_", "-")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="rnn-lens train", description="Train a model. Ctrl+C stops, and keeps the best so far."
+    )
+    parser.add_argument("file", metavar="FILE", help=f"a data file, or one of: {', '.join(BUILT_IN)}")
+    parser.add_argument("--output", type=Path, help="write the model here, not into the data folder")
+    parser.add_argument("--name", help="what the Models page calls it")
+
+    reading = parser.add_argument_group("reading the file (guessed by default)")
+    reading.add_argument("--task", choices=get_args(TaskName))
+    reading.add_argument("--encoding", choices=get_args(Encoding), default="utf-8")
+    reading.add_argument("--header", action=argparse.BooleanOptionalAction)
+    for flag in ("--source-column", "--answer-column"):
+        reading.add_argument(flag, metavar="COLUMN", help="a name, or a number from 1")
+    reading.add_argument("--tokenizer", choices=get_args(Tokens))
+    reading.add_argument("--distractors", type=int, default=DISTRACTORS, metavar="N", help="for recall")
+
+    for title, schema in (("the model", Architecture), ("training", Method)):
+        group = parser.add_argument_group(title)
+        for name, described in schema.model_json_schema()["properties"].items():
+            kind = described["anyOf"][0]
+            ways: dict[str, dict[str, Any]] = {
+                "boolean": {"action": argparse.BooleanOptionalAction},
+                "integer": {"type": int, "metavar": "N"},
+                "number": {"type": float, "metavar": "X"},
+                "string": {"choices": kind.get("enum")},
+            }
+            group.add_argument(_flag(name), help=described.get("description"), **ways[kind["type"]])
+    return parser
+
+
+def _asked(options: dict[str, Any]) -> TrainRequest:
+    """Checked as the API checks it."""
+    model, rest = (
+        {name: options[name] for name in fields}
+        for fields in (Architecture.model_fields, [*Method.model_fields, "name", "distractors"])
+    )
+    return bodies.validate(TrainRequest, {"dataset": "", "model": model, **rest})
+
+
+def _dataset(options: argparse.Namespace) -> tuple[Dataset, dict[str, Any]]:
+    path = Path(options.file)
+    if options.file in BUILT_IN and not path.is_file():
+        return BUILT_IN[options.file].dataset(options.distractors), BUILT_IN[options.file].recipe
+    limits.DATA_BYTES.check(path.stat().st_size)
+    hints = Hints(**{name: getattr(options, name) for name in vars(Hints())})
+    dataset, account = read_dataset(path.read_bytes(), path.name, hints)
+    used = " → ".join(account.columns[at - 1] for at in (account.source_column, account.answer_column) if at)
+    found = counted(len(dataset.examples), "example")
+    print(f"Read {found} to {dataset.task}, from {account.form}{used and f' ({used})'}.")
+    for note in account.notes:
+        print(note.message)
+    return dataset, {}
+
+
+def _train(trainer: Trainer) -> Model:
+    stopping = threading.Event()
+    usual = signal.signal(signal.SIGINT, lambda *_: stopping.set())
+    most = trainer.recipe.max_seconds
+    with tqdm(total=most, bar_format="{bar:20} {n:.0f} of at most {total:.0f} s  {desc}") as bar:
+        for progress in trainer.run(stopping.is_set):
+            measure = progress.held_out.measure
+            bar.set_description_str(
+                f"step {progress.step}, {measure.name} {measure.value:.3f}", refresh=False
+            )
+            bar.update(min(progress.seconds, most) - bar.n)
+    signal.signal(signal.SIGINT, usual)
+    model = trainer.best_model()
+    score = model.card.score
+    assert score is not None
+    assert trainer.ending is not None
+    print(ENDINGS[trainer.ending])
+    print(f"Held out: {score.name} {score.value:.3f}, on {counted(score.examples, 'example')}.")
+    print(f"Baseline: {score.baseline:.3f}, by {score.baseline_rule}.")
+    return model
+
+
+def _save(model: Model, output: Path | None) -> None:
+    if output:
+        write_whole(output, native.to_bytes(model))
+        print(f"Saved as {output}.")
+    else:
+        Models(data_folder()).save(model_id := new_id(), model)
+        print(f"Saved as the model {model_id}. Run rnn-lens, and open it from the Models page.")

@@ -1,0 +1,106 @@
+"""One training run: python -m app.training.worker
+
+It reads a `Job` from the first line of its input, and writes an event a line. When its input is closed, as
+happens when the client or the server goes away, it stops and keeps the best model so far.
+"""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import orjson
+from threadpoolctl import threadpool_limits
+
+from app.errors import Refusal, refusal_for
+from app.schemas.training import Job
+from app.storage.datasets import Datasets
+from app.storage.models import Models
+from rnn_core import InputError
+from rnn_core.datasets.builtin import BUILT_IN
+from rnn_core.training.recipe import USUAL, Recipe
+from rnn_core.training.snapshots import SAMPLES, snapshot
+from rnn_core.training.trainer import ENDINGS, Trainer
+
+_EARLY_LOOKS = 30  # all are reported, since that is when most changes
+
+
+def events(job: Job, is_stopped: Callable[[], bool]) -> Iterator[dict[str, Any]]:
+    asked = job.asked
+    dataset, built_in = Datasets(job.data).open(asked.dataset, asked.distractors), BUILT_IN.get(asked.dataset)
+    recipe = Recipe(**USUAL[dataset.task] | (built_in.recipe if built_in else {}) | asked.choices())
+    trainer = Trainer(dataset, recipe)
+    samples = trainer.held_out[:SAMPLES]
+    probe: Any = (asked.probe or "").strip() or (built_in and built_in.probe) or samples[0].source
+    snapshot(trainer.current_model(), dataset, [], probe)  # a probe that cannot be read is refused now
+    yield {
+        "event": "start",
+        "model": job.model,
+        "task": dataset.task,
+        "recipe": replace(recipe, batch_size=trainer.batch_size),
+        "parameters": trainer.network.parameters,
+        "examples": len(trainer.examples),
+        "held_out": len(trainer.held_out),
+        "baseline_loss": trainer.judge.baseline_loss,
+        "samples": [[dataset.written(part)[:400] for part in sample] for sample in samples],
+    }
+
+    reported_at = 0.0
+    for look, progress in enumerate(trainer.run(is_stopped)):
+        if look < _EARLY_LOOKS or trainer.ending or progress.seconds > reported_at * 1.02 + 0.15:
+            reported_at = progress.seconds
+            yield {
+                "event": "progress",
+                **{name: value for name, value in vars(progress).items() if name != "held_out"},
+                "held_out_loss": progress.held_out.loss,
+                "score": progress.held_out.measure,
+                **vars(snapshot(trainer.current_model(), dataset, samples, probe)),
+            }
+
+    model = trainer.best_model()
+    card = replace(
+        model.card, name=asked.name or model.card.name, description=built_in.description if built_in else ""
+    )
+    Models(job.data).save(job.model, replace(model, card=card))
+    yield {
+        "event": "done",
+        "model": job.model,
+        "score": card.score,
+        "ending": trainer.ending,
+        "message": trainer.ending and ENDINGS[trainer.ending],
+        "best_step": trainer.best_step,
+    }
+
+
+def main() -> None:
+    # Ctrl+C reaches the whole process group. The server answers it, and then closes our input.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threadpool_limits(1)
+    if hasattr(os, "nice"):
+        os.nice(10)  # the pages come first
+    job = Job.model_validate_json(sys.stdin.buffer.readline())
+    listener = threading.Thread(target=os.read, args=(0, 1), daemon=True)
+    listener.start()
+
+    def send(event: dict[str, Any]) -> None:
+        with suppress(OSError):  # with nobody listening, the model is still worth saving
+            sys.stdout.buffer.write(orjson.dumps(event) + b"\n")
+            sys.stdout.buffer.flush()
+
+    try:
+        for event in events(job, lambda: not listener.is_alive() or not job.marker.exists()):
+            send(event)
+    except (InputError, Refusal) as error:
+        refusal = refusal_for(error) if isinstance(error, InputError) else error
+        send({"event": "error", "status": refusal.status, "detail": [refusal.problem]})
+    finally:
+        job.marker.unlink(missing_ok=True)
+    os._exit(0)  # a last flush into a closed pipe would only print a complaint
+
+
+if __name__ == "__main__":
+    main()

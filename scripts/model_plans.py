@@ -1,0 +1,181 @@
+"""For each built-in model: its data, its recipe, and the words on its card."""
+
+import gzip
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+from typing import Any, TypeAlias
+
+from rnn_core.datasets import puzzles
+from rnn_core.datasets.builtin import BUILT_IN
+from rnn_core.datasets.dataset import Dataset, Example, TaskName
+from rnn_core.datasets.reading import Hints, read_dataset
+from rnn_core.training.encoding import split
+
+Source: TypeAlias = Callable[[Path], tuple[Dataset, list[Example]]]  # to train and choose on; to test on
+
+
+@dataclass(frozen=True)
+class ModelPlan:
+    data: Source
+    recipe: dict[str, Any]
+    card: dict[str, Any]
+
+
+def _public(pattern: str, task: TaskName) -> Source:
+    def read(folder: Path) -> tuple[Dataset, list[Example]]:
+        paths = (folder / pattern.format(part) for part in ("train", "test"))
+        train, test = (read_dataset(path.read_bytes(), path.name, Hints(task))[0] for path in paths)
+        return train, test.examples
+
+    return read
+
+
+def _own(make: Callable[[], Dataset], share: float = 0.1) -> Source:
+    def divide(_: Path) -> tuple[Dataset, list[Example]]:
+        dataset = make()
+        train, test = split(dataset, share, seed=1)
+        return replace(dataset, examples=train), test
+
+    return divide
+
+
+def _penguins() -> Dataset:
+    names = ["Beak Length (mm)", "Beak Depth (mm)", "Flipper Length (mm)", "Body Mass (g)"]
+    birds = json.loads(gzip.decompress((Path(__file__).parent / "data" / "penguins.json.gz").read_bytes()))
+    examples = [Example([[bird[name] for name in names]], bird["Species"]) for bird in birds if bird[names[0]]]
+    features = [name.lower() for name in names]
+    return Dataset("Penguins", "classify", examples, features=features, credit="Palmer penguins, by Gorman, Horst and Hill. CC0.")
+
+
+def _from_grammar(*slots: str) -> list[str]:
+    """Passages of our own for the search by unit, since the public sentences may not ship."""
+    random = Random(0)
+    lines = (" ".join(filter(None, (random.choice(slot.split("|")) for slot in slots))) for _ in range(200))
+    return list(dict.fromkeys(lines))
+
+
+_COUNTING = {
+    "texts": ["aaaaaabbbbbbbbaa", "bbbaaaaabb", "abababba"],
+    "weaknesses": "It was trained on runs of up to 11 letters. Type much longer ones, and see when it loses count.",
+}
+_TINY: dict[str, Any] = {"embed_dim": 2, "learning_rate": 0.02}
+
+PLANS = {
+    "sentiment": ModelPlan(
+        _public("sentiment/{}.tsv", "classify"),
+        SENTIMENT,
+        {
+            "name": "Sentiment",
+            "description": "Many to one: is a review positive or negative?",
+            "data": "12,000 short English reviews of products, films and restaurants.",
+            "credit": "Ganapathibhotla and Liu 2008; Kotzias et al. 2015. CC BY 4.0.",
+            "weaknesses": "Most of its reviews are lists of pros and cons of gadgets. It misses irony, and often negation.",
+            "texts": ["the soup was cold and bland", "a wonderful little film", "not worth the money", "great sound but poor battery life"],
+            "passages": [str(example.source) for example in puzzles.generated(puzzles.negation, 200)],
+        },
+    ),
+    "entities": ModelPlan(
+        _public("tagging/{}.conll", "tag"),
+        ENTITIES,
+        {
+            "name": "Entities",
+            "description": "Aligned: a label for each word. It finds places, times and conditions in questions about the weather.",
+            "data": "2,000 English questions about the weather.",
+            "credit": "Snips, by Coucke et al. 2018. CC0.",
+            "weaknesses": "It knows only weather questions: no people, no companies. An unknown word tends to become a city.",
+            "texts": ["will it snow in Norway next week", "is it cold in Zzyzx right now", "what is the forecast here at noon"],
+            "passages": _from_grammar(
+                "will it be|is it going to be|tell me if it will be|is it",
+                "sunny|cold|windy|foggy|hot|stormy|freezing|cloudy",
+                "in France|in Ohio|here|near Lake Park|in New Mexico|in Kenya|at my current location|in Springfield",
+                "tomorrow|at 5 pm|next week|in two hours|on march 3|now|",
+            ),
+        },
+    ),
+    "translate": ModelPlan(
+        _public("translation/{}.tsv", "translate"),
+        TRANSLATE,
+        {
+            "name": "Translate",
+            "description": "Encoder-decoder: short English sentences into French.",
+            "data": "18,000 pairs of short sentences.",
+            "credit": "The contributors to tatoeba.org. CC BY 2.0.",
+            "weaknesses": "Most new sentences come out wrong, though often nearly right. It has no attention, so past five words it loses the thread.",
+            "texts": ["My dog is tired.", "We like your house.", "Is she happy?"],
+            "passages": _from_grammar(
+                "I|You|We|They|I don't|We never|You don't",
+                "like|want|need|have|see|love|know|hate",
+                "it.|them.|this book.|my car.|your dog.|the house.|him.|coffee.|that song.",
+            ),
+        },
+    ),
+    "dates": ModelPlan(
+        _own(BUILT_IN["dates"].dataset),
+        {},
+        {
+            "name": "Dates",
+            "description": "Encoder-decoder: an English date into a French one. Four facts cross in one state.",
+            "data": "4,500 dates from 1950 to 2049.",
+            "weaknesses": "It reads one layout of date only, and a year outside its range is an unknown word.",
+            "texts": ["Monday, July 21, 1969", "Saturday, January 1, 2000"],
+        },
+    ),
+    "names": ModelPlan(
+        _own(BUILT_IN["names"].dataset),
+        {"cell": "lstm", "units": 128, "embed_dim": 24, "dropout": 0.15, "recurrent_dropout": 0.25, "patience": 9},
+        {
+            "name": "Names",
+            "description": "One to many: give it a letter or two, and it invents a first name.",
+            "data": "6,817 first names, mostly English.",
+            "weaknesses": "Many of its inventions are real names from its list. It knows no capitals and no accents.",
+            "texts": ["ma", "j", "el", "ro"],
+        },
+    ),
+    "penguins": ModelPlan(
+        _own(_penguins, 0.2),
+        {"cell": "rnn", "units": 4, "learning_rate": 0.02, "validation": 0.2},
+        {
+            "name": "Penguins",
+            "description": "One to one: four measurements give a species. One step from H₀ = 0 is only a Dense layer.",
+            "data": "342 penguins of the Palmer Archipelago.",
+            "weaknesses": "Whatever it is given, it names one of three species. Wh was never trained, since there is no second step.",
+            "texts": ["small", "long-beaked", "large"],
+            "inputs": [[[38, 18.5, 188, 3600]], [[50, 18.8, 197, 3800]], [[47, 14.8, 218, 5100]]],
+        },
+    ),
+    "counter": ModelPlan(
+        _own(BUILT_IN["counting"].dataset),
+        _TINY | {"cell": "lstm", "units": 2, "gate_bias": 5},
+        _COUNTING | {"name": "Counter", "description": "Which has come more often, a or b? Watch C keep the count, far outside −1 to 1.", "data": "6,000 strings of a and b."},
+    ),
+    "counter_gru": ModelPlan(
+        _own(BUILT_IN["counting"].dataset),
+        _TINY | {"cell": "gru", "units": 2, "gate_bias": 2},
+        _COUNTING | {"name": "GRU counter", "description": "The same count, by a GRU, which has to squeeze it between −1 and 1.", "data": "6,000 strings of a and b."},
+    ),
+    "brackets": ModelPlan(
+        _own(BUILT_IN["brackets"].dataset),
+        _TINY | {"cell": "lstm", "units": 4, "gate_bias": 3},
+        {
+            "name": "Brackets",
+            "description": "Are the brackets balanced? Look for a unit that follows the depth.",
+            "data": "6,000 strings of up to nine pairs, with x between them.",
+            "weaknesses": "It knows only (, ) and x, and has rarely seen a depth past six.",
+            "texts": ["((x(()))())(x)", "(()))((x)", "((()x)"],
+        },
+    ),
+    "recall": ModelPlan(
+        _own(BUILT_IN["recall"].dataset),
+        _TINY | {"cell": "gru", "units": 4, "embed_dim": 4, "gate_bias": 2},
+        {
+            "name": "Recall",
+            "description": "Which letter came before the digits? Watch the update gate z hold the state still.",
+            "data": "6,000 strings of a letter from a to h and ten digits.",
+            "weaknesses": "It has only ever seen ten digits. With many more, the letter may fade.",
+            "texts": ["c3141592653", "g2718281828", "a1618033988"],
+        },
+    ),
+}
