@@ -45,9 +45,17 @@ def _own(make: Callable[[], Dataset], share: float = 0.1) -> Source:
 def _penguins() -> Dataset:
     names = ["Beak Length (mm)", "Beak Depth (mm)", "Flipper Length (mm)", "Body Mass (g)"]
     birds = json.loads(gzip.decompress((Path(__file__).parent / "data" / "penguins.json.gz").read_bytes()))
-    examples = [Example([[bird[name] for name in names]], bird["Species"]) for bird in birds if bird[names[0]]]
+    examples = [
+        Example([[bird[name] for name in names]], bird["Species"]) for bird in birds if bird[names[0]]
+    ]
     features = [name.lower() for name in names]
-    return Dataset("Penguins", "classify", examples, features=features, credit="Palmer penguins, by Gorman, Horst and Hill. CC0.")
+    return Dataset(
+        "Penguins",
+        "classify",
+        examples,
+        features=features,
+        credit="Palmer penguins, by Gorman, Horst and Hill. CC0.",
+    )
 
 
 def _from_grammar(*slots: str) -> list[str]:
@@ -66,27 +74,43 @@ _TINY: dict[str, Any] = {"embed_dim": 2, "learning_rate": 0.02}
 PLANS = {
     "sentiment": ModelPlan(
         _public("sentiment/{}.tsv", "classify"),
-        SENTIMENT,
+        {
+            "cell": "lstm",
+            "units": 32,
+            "embed_dim": 64,
+            "bidirectional": True,
+            "dropout": 0.6,
+            "learning_rate": 0.002,
+        },
         {
             "name": "Sentiment",
             "description": "Many to one: is a review positive or negative?",
             "data": "12,000 short English reviews of products, films and restaurants.",
             "credit": "Ganapathibhotla and Liu 2008; Kotzias et al. 2015. CC BY 4.0.",
             "weaknesses": "Most of its reviews are lists of pros and cons of gadgets. It misses irony, and often negation.",
-            "texts": ["the soup was cold and bland", "a wonderful little film", "not worth the money", "great sound but poor battery life"],
+            "texts": [
+                "the soup was cold and bland",
+                "a wonderful little film",
+                "not worth the money",
+                "great sound but poor battery life",
+            ],
             "passages": [str(example.source) for example in puzzles.generated(puzzles.negation, 200)],
         },
     ),
     "entities": ModelPlan(
         _public("tagging/{}.conll", "tag"),
-        ENTITIES,
+        {"units": 64, "bidirectional": True, "dropout": 0.3, "batch_size": 16},
         {
             "name": "Entities",
             "description": "Aligned: a label for each word. It finds places, times and conditions in questions about the weather.",
             "data": "2,000 English questions about the weather.",
             "credit": "Snips, by Coucke et al. 2018. CC0.",
             "weaknesses": "It knows only weather questions: no people, no companies. An unknown word tends to become a city.",
-            "texts": ["will it snow in Norway next week", "is it cold in Zzyzx right now", "what is the forecast here at noon"],
+            "texts": [
+                "will it snow in Norway next week",
+                "is it cold in Zzyzx right now",
+                "what is the forecast here at noon",
+            ],
             "passages": _from_grammar(
                 "will it be|is it going to be|tell me if it will be|is it",
                 "sunny|cold|windy|foggy|hot|stormy|freezing|cloudy",
@@ -97,7 +121,17 @@ PLANS = {
     ),
     "translate": ModelPlan(
         _public("translation/{}.tsv", "translate"),
-        TRANSLATE,
+        {
+            "units": 128,
+            "embed_dim": 96,
+            "bidirectional": True,
+            "dropout": 0.3,
+            "batch_size": 64,
+            "learning_rate": 0.003,
+            "max_words": 4000,
+            "validation": 0.05,
+            "patience": 6,
+        },
         {
             "name": "Translate",
             "description": "Encoder-decoder: short English sentences into French.",
@@ -125,7 +159,14 @@ PLANS = {
     ),
     "names": ModelPlan(
         _own(BUILT_IN["names"].dataset),
-        {"cell": "lstm", "units": 128, "embed_dim": 24, "dropout": 0.15, "recurrent_dropout": 0.25, "patience": 9},
+        {
+            "cell": "lstm",
+            "units": 128,
+            "embed_dim": 24,
+            "dropout": 0.15,
+            "recurrent_dropout": 0.25,
+            "patience": 9,
+        },
         {
             "name": "Names",
             "description": "One to many: give it a letter or two, and it invents a first name.",
@@ -149,12 +190,22 @@ PLANS = {
     "counter": ModelPlan(
         _own(BUILT_IN["counting"].dataset),
         _TINY | {"cell": "lstm", "units": 2, "gate_bias": 5},
-        _COUNTING | {"name": "Counter", "description": "Which has come more often, a or b? Watch C keep the count, far outside −1 to 1.", "data": "6,000 strings of a and b."},
+        _COUNTING
+        | {
+            "name": "Counter",
+            "description": "Which has come more often, a or b? Watch C keep the count, far outside −1 to 1.",
+            "data": "6,000 strings of a and b.",
+        },
     ),
     "counter_gru": ModelPlan(
         _own(BUILT_IN["counting"].dataset),
         _TINY | {"cell": "gru", "units": 2, "gate_bias": 2},
-        _COUNTING | {"name": "GRU counter", "description": "The same count, by a GRU, which has to squeeze it between −1 and 1.", "data": "6,000 strings of a and b."},
+        _COUNTING
+        | {
+            "name": "GRU counter",
+            "description": "The same count, by a GRU, which has to squeeze it between −1 and 1.",
+            "data": "6,000 strings of a and b.",
+        },
     ),
     "brackets": ModelPlan(
         _own(BUILT_IN["brackets"].dataset),
@@ -169,7 +220,7 @@ PLANS = {
     ),
     "recall": ModelPlan(
         _own(BUILT_IN["recall"].dataset),
-        _TINY | {"cell": "gru", "units": 4, "embed_dim": 4, "gate_bias": 2},
+        _TINY | {"cell": "gru", "units": 6, "embed_dim": 4, "gate_bias": 2},
         {
             "name": "Recall",
             "description": "Which letter came before the digits? Watch the update gate z hold the state still.",

@@ -1,6 +1,7 @@
 """The HTML pages, and the health check."""
 
 import json
+import re
 from functools import cache
 from typing import Any
 
@@ -8,8 +9,11 @@ from fastapi import APIRouter, Request, Response
 from fastapi.templating import Jinja2Templates
 
 from app.paths import STATIC, TEMPLATES
+from app.routes.models import summaries
 from app.security import IMPORT_MAP
+from app.services import services
 from rnn_core import limits
+from rnn_core.datasets.builtin import DISTRACTORS
 
 router = APIRouter()
 _templates = Jinja2Templates(TEMPLATES)
@@ -24,9 +28,14 @@ def examples() -> list[dict[str, Any]]:
 
 @cache
 def _modules() -> list[str]:
-    """Named up front, or the browser would discover them one round trip at a time."""
-    paths = (path.relative_to(STATIC).as_posix() for path in (STATIC / "js").rglob("*.js"))
-    return sorted(path for path in paths if path not in ("js/theme.js", "js/api-docs.js"))
+    """All that the workbench imports, or the browser would discover them one round trip at a time."""
+    found = ["workbench.js"]
+    for name in found:
+        imported = re.findall(
+            r'^import [^;]*"lens/(.+)";', (STATIC / "js" / name).read_text("utf-8"), re.MULTILINE
+        )
+        found += [each for each in imported if each not in found]
+    return [f"js/{name}" for name in found]
 
 
 def page(request: Request, template: str, **context: Any) -> Response:
@@ -35,8 +44,21 @@ def page(request: Request, template: str, **context: Any) -> Response:
 
 
 @router.get("/", include_in_schema=False)
-async def workbench(request: Request) -> Response:
-    return page(request, "workbench.html", examples=examples(), modules=_modules(), limits=limits)
+def workbench(request: Request) -> Response:
+    models = [summary.model_dump() for summary in summaries(services(request).models)]
+    return page(
+        request, "workbench.html", examples=examples(), models=models, modules=_modules(), limits=limits
+    )
+
+
+@router.get("/train", include_in_schema=False)
+async def train(request: Request) -> Response:
+    return page(request, "train.html", limits=limits, distractors=DISTRACTORS)
+
+
+@router.get("/models", include_in_schema=False)
+async def library(request: Request) -> Response:
+    return page(request, "models.html")
 
 
 @router.get("/docs", include_in_schema=False)

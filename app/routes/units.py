@@ -42,11 +42,17 @@ class UnitsRequest(Run):
     """A unit is on when it is at least this far from 0."""
 
 
-@router.post("/units", summary="A unit painted on text, and passages like a span", **described(UnitsRequest, UnitSearch))
+@router.post(
+    "/units",
+    summary="A unit painted on text, and passages like a span",
+    **described(UnitsRequest, UnitSearch),
+)
 async def units(request: Request) -> Response:
     def search(asked: UnitsRequest, plan: Plan) -> UnitSearch:
         span = (asked.span[0], asked.span[1]) if asked.span else None
-        return search_units(run_plan(plan), passages_plan(plan), asked.name, asked.unit, asked.row, span, asked.threshold)
+        return search_units(
+            run_plan(plan), passages_plan(plan), asked.name, asked.unit, asked.row, span, asked.threshold
+        )
 
     def work(_: UnitsRequest, plan: Plan) -> int:
         more = passages_plan(plan)

@@ -44,7 +44,11 @@ def rank_units(trace: Trace, lane: str, row: int, step: int | None) -> Ranking:
     if trace.values["y"].ndim == 3:
         real = trace.feed.on("decoder").mask[row]
         # The last thing that a generator says is that it has finished, so its first word is asked about.
-        usual = int(real.argmax()) if trace.plan.settings.readout == "decoder" else len(real) - 1 - int(real[::-1].argmax())
+        usual = (
+            int(real.argmax())
+            if trace.plan.settings.readout == "decoder"
+            else len(real) - 1 - int(real[::-1].argmax())
+        )
         position = (usual if step is None else step,)
         within(position[0], len(real), "step")
     y = trace.values["y"][row, *position]
@@ -58,15 +62,28 @@ def rank_units(trace: Trace, lane: str, row: int, step: int | None) -> Ranking:
     suspects = np.argsort(-(gradient * run.values[name])[0].sum(axis=0), kind="stable")[:TRIED].tolist()
 
     feed = trace.feed.repeat_row(row, len(suspects))
-    silenced = [Hold(name, (slice(at, at + 1), slice(None), slice(unit, unit + 1)), 0) for at, unit in enumerate(suspects)]
-    logits = trace.network.forward(replace(feed, holds=[*feed.holds, *silenced]), trace.weights).values["logits"]
+    silenced = [
+        Hold(name, (slice(at, at + 1), slice(None), slice(unit, unit + 1)), 0)
+        for at, unit in enumerate(suspects)
+    ]
+    logits = trace.network.forward(replace(feed, holds=[*feed.holds, *silenced]), trace.weights).values[
+        "logits"
+    ]
     outputs = losses.outputs(logits[:, *position], trace.network.output)
 
     def named(output: int) -> str:
         return trace.plan.task.answers.names.get(output, f"#{output}")
 
-    tried = [Importance(unit, float(after[top]), named(int(after.argmax()))) for unit, after in zip(suspects, outputs, strict=True)]
-    return Ranking(named(top), float(y[top]), position[0] if position else None, sorted(tried, key=lambda each: each.without))
+    tried = [
+        Importance(unit, float(after[top]), named(int(after.argmax())))
+        for unit, after in zip(suspects, outputs, strict=True)
+    ]
+    return Ranking(
+        named(top),
+        float(y[top]),
+        position[0] if position else None,
+        sorted(tried, key=lambda each: each.without),
+    )
 
 
 @dataclass(frozen=True)
@@ -97,7 +114,9 @@ def passages_plan(plan: Plan) -> Plan | None:
     if model is None or model.interface.features:
         return None
     tokenize = text.TOKENIZERS[model.interface.tokenizer]
-    rows = [row for passage in model.card.passages[:1000] if (row := tokenize(passage[:1000])[:_PASSAGE_STEPS])]
+    rows = [
+        row for passage in model.card.passages[:1000] if (row := tokenize(passage[:1000])[:_PASSAGE_STEPS])
+    ]
     widest = max(layout.shape[-1] for layout in plan.layouts.values())
     most = _SEARCHED_NUMBERS // (widest * max(map(len, rows), default=1))
     if not rows or most == 0:
@@ -107,7 +126,15 @@ def passages_plan(plan: Plan) -> Plan | None:
 
 
 @np.errstate(all="ignore")
-def search_units(trace: Trace, more: Plan | None, name: str, unit: int, row: int, span: tuple[int, int] | None, threshold: float) -> UnitSearch:
+def search_units(
+    trace: Trace,
+    more: Plan | None,
+    name: str,
+    unit: int,
+    row: int,
+    span: tuple[int, int] | None,
+    threshold: float,
+) -> UnitSearch:
     """Without a `span`, the passages where `unit` is strongest. With one, those where the same units fire."""
     known(name, _paintable(trace), "state or gate", "name")
     side = trace.layouts[name].side
@@ -118,20 +145,31 @@ def search_units(trace: Trace, more: Plan | None, name: str, unit: int, row: int
     others = own[1:]
     if more and side == "encoder":
         others = others + _texts(run_plan(replace(more, weights=trace.weights)), name, side)
-    others = list({tuple(tokens): (tokens, values) for tokens, values in others if tokens and tokens != own[0][0]}.values())
+    others = list(
+        {
+            tuple(tokens): (tokens, values) for tokens, values in others if tokens and tokens != own[0][0]
+        }.values()
+    )
 
-    def painted(tokens: list[str], values: Array, span: tuple[int, int] | None = None, likeness: float | None = None) -> Passage:
+    def painted(
+        tokens: list[str], values: Array, span: tuple[int, int] | None = None, likeness: float | None = None
+    ) -> Passage:
         return Passage(tokens, values[:, unit].tolist(), span, likeness)
 
     rows = [painted(*each) for each in own[:_SHOWN]]
     if span is None:
         shown = {tuple(each.tokens) for each in rows}
-        ranked = sorted((each for each in others if tuple(each[0]) not in shown), key=lambda each: -np.ptp(each[1][:, unit]))
+        ranked = sorted(
+            (each for each in others if tuple(each[0]) not in shown),
+            key=lambda each: -np.ptp(each[1][:, unit]),
+        )
         return UnitSearch(rows, [], [painted(*each) for each in ranked[:_SHOWN]], len(others))
 
     start, stop = span
     if not 0 <= start < stop <= len(own[0][0]):
-        raise InputError(f"A span is [start, stop] among this row's {len(own[0][0])} tokens, without padding.", "span")
+        raise InputError(
+            f"A span is [start, stop] among this row's {len(own[0][0])} tokens, without padding.", "span"
+        )
     is_backward = name.partition(".")[0].endswith("_back")
     wanted = _switching_on(own[0][1], stop - start, threshold, is_backward)[start]
     matches = []
@@ -143,7 +181,9 @@ def search_units(trace: Trace, more: Plan | None, name: str, unit: int, row: int
                 matches.append(painted(tokens, values, (best, best + stop - start), float(likeness[best])))
     units = own[0][1].shape[1]
     found = [Firing(at % units, 1 if at < units else -1) for at in np.flatnonzero(wanted).tolist()]
-    return UnitSearch(rows, found, sorted(matches, key=lambda each: -(each.likeness or 0))[:_SHOWN], len(others))
+    return UnitSearch(
+        rows, found, sorted(matches, key=lambda each: -(each.likeness or 0))[:_SHOWN], len(others)
+    )
 
 
 def _paintable(trace: Trace) -> list[str]:
@@ -155,7 +195,10 @@ def _paintable(trace: Trace) -> list[str]:
 
 def _texts(trace: Trace, name: str, side: Side) -> list[tuple[list[str], Array]]:
     """Each row's real tokens, with the tensor's values at them."""
-    reading, mask = trace.decoder if side == "decoder" and trace.decoder else trace.source, trace.feed.on(side).mask
+    reading, mask = (
+        trace.decoder if side == "decoder" and trace.decoder else trace.source,
+        trace.feed.on(side).mask,
+    )
     tokens = reading.tokens() or [list(map(str, range(mask.shape[1])))] * len(mask)
     return [
         ([word for word, is_real in zip(words, real, strict=True) if is_real], values[real])

@@ -8,30 +8,63 @@ export class ApiError extends Error {
   }
 }
 
-/**
- * @param {string} route under /api/v1
- * @param {Json} body
- * @returns {Promise<Json>}
- */
-export async function post(route, body) {
-  const headers = { "Content-Type": "application/json" };
+// The server's own messages name their setting; those from type checking do not.
+const SELF_CONTAINED = [
+  "value_error",
+  "too_large",
+  "busy",
+  "not_found",
+  "built_in",
+  "storage",
+  "worker",
+  "origin",
+];
+
+const unanswered = () => {
+  throw new ApiError("The server does not answer. Start rnn-lens again; what you typed is kept.", 0);
+};
+
+/** @param {string} method @param {string} route under /api/v1 @param {Json} body JSON, a form, or nothing */
+async function respond(method, route, body) {
   // A half-typed emoji is a lone surrogate, which JSON cannot carry.
-  const json = JSON.stringify(body, (_, value) =>
-    typeof value === "string" ? value.replace(/\p{Cs}/gu, "\ufffd") : value,
-  );
-  const response = await fetch(`api/v1/${route}`, { method: "POST", headers, body: json }).catch(() => {
-    throw new ApiError("The server does not answer. Start rnn-lens again; what you typed is kept.", 0);
-  });
-  const content = await response.json().catch(() => null);
-  if (response.ok && content) return content;
-  const problem = content?.detail?.[0];
+  const whole = (/** @type {string} */ _, /** @type {Json} */ value) =>
+    typeof value === "string" ? value.replace(/\p{Cs}/gu, "\ufffd") : value;
+  const content =
+    body instanceof FormData
+      ? { body }
+      : { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body, whole) };
+  const response = await fetch(`api/v1/${route}`, { method, ...content }).catch(unanswered);
+  if (response.ok) return response;
+  const problem = (await response.json().catch(() => null))?.detail?.[0];
   if (!problem) throw new ApiError(`The server answered ${response.status}. Try again.`, response.status);
-  // The core's own messages name their setting; those from type checking do not.
-  const isSelfContained = ["value_error", "too_large", "busy"].includes(problem.type);
   throw new ApiError(
-    isSelfContained ? problem.msg : `${problem.loc.slice(1).join(".")}: ${problem.msg}`,
+    SELF_CONTAINED.includes(problem.type) ? problem.msg : `${problem.loc.slice(1).join(".")}: ${problem.msg}`,
     response.status,
   );
+}
+
+/** @param {string} method @param {string} route @param {Json} [body] @returns {Promise<Json>} */
+export async function send(method, route, body) {
+  const response = await respond(method, route, body);
+  return response.status === 204 ? null : response.json().catch(unanswered);
+}
+
+/** @param {string} route @param {Json} body */
+export function post(route, body) {
+  return send("POST", route, body);
+}
+
+/** The objects of a reply that has one a line, as they come. @param {string} route @param {Json} body @returns {AsyncGenerator<Json>} */
+export async function* stream(route, body) {
+  const reader = (await respond("POST", route, body)).body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  while (reader) {
+    const { done, value } = await reader.read().catch(() => ({ done: true, value: "" }));
+    if (done) return;
+    const lines = (rest + value).split("\n");
+    rest = lines.pop() ?? "";
+    yield* lines.map((line) => JSON.parse(line));
+  }
 }
 
 /**

@@ -71,6 +71,7 @@ function read(fields) {
   ) {
     throw new TypeError("not a request");
   }
+  if (typeof request.model === "string") request.model = { id: request.model };
   const usual = /** @type {Record<string, unknown>} */ (DEFAULT_VIEW);
   const view = Object.entries(JSON.parse(fields.get("view") ?? "{}")).filter(
     ([key, value]) =>

@@ -119,6 +119,7 @@ interface Reply {
   targets: Json;
   loss: number | null;
   loss_curve: (number | null)[];
+  unknown_words: string[];
   predictions: Json[];
   parameters: number;
   warnings: { code: string; message: string }[];
@@ -233,3 +234,85 @@ declare const Plotly: {
   react(element: HTMLElement, data: object[], layout: object, config: object): Promise<unknown>;
   purge(element: HTMLElement): void;
 };
+
+interface Measure {
+  name: string;
+  value: number;
+  baseline: number;
+  baseline_rule: string;
+  examples: number;
+}
+
+interface StoredModel {
+  id: string;
+  name: string;
+  built_in: boolean;
+  problem: string | null;
+  bytes: number;
+  architecture: string;
+  readout: string;
+  tokenizer: string;
+  parameters: number;
+  labels: string[];
+  features: string[];
+  description: string;
+  data: string;
+  credit: string;
+  weaknesses: string;
+  score: Measure | null;
+  example: Json;
+}
+
+interface DatasetSummary {
+  id: string | null;
+  name: string;
+  task: string;
+  tokenizer: string;
+  built_in: boolean;
+  description: string;
+  credit: string;
+  recipe: Json;
+}
+
+/** The optional fields come with an upload. */
+interface DatasetDetails extends DatasetSummary {
+  examples: number;
+  preview: string[][];
+  labels: Record<string, number>;
+  form?: string;
+  notes?: { message: string }[];
+  columns?: string[];
+  header?: boolean;
+  source_column?: number;
+  answer_column?: number;
+}
+
+interface Started {
+  model: string;
+  task: string;
+  recipe: Json;
+  parameters: number;
+  baseline_loss: number;
+  samples: string[][];
+}
+
+interface Snapshot {
+  step: number;
+  epoch: number;
+  seconds: number;
+  loss: number | null;
+  held_out_loss: number | null;
+  gradient_norm: number | null;
+  score: Measure;
+  predictions: string[];
+  probe_tokens: string[];
+  probe_states: number[][];
+  probe_prediction: string;
+}
+
+interface Finished {
+  model: string;
+  score: Measure;
+  message: string;
+  best_step: number;
+}

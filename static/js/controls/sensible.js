@@ -1,11 +1,12 @@
 // Which settings make sense together. One that does not is neither offered nor sent.
 
 import { toast } from "lens/controls/frame.js";
+import { isStored, storedModel } from "lens/model/stored.js";
 import { changed, setting, store } from "lens/store.js";
 
 /** @param {Json} request */
 export function readoutOf(request) {
-  return request.model?.readout ?? "each_step";
+  return storedModel(request)?.readout ?? request.model?.readout ?? "each_step";
 }
 
 /** @param {Json} request */
@@ -55,6 +56,8 @@ const RESHAPING = [
 
 /** @param {Json} request @param {string} path */
 export function isOffered(request, path) {
+  if (isStored(request) && /^model\.|tokenizer/.test(path))
+    return path === "model.seed" && request.temperature > 0;
   if (path === "model.readout") return ["final", "last_step"].includes(readoutOf(request));
   if (
     path === "batch.tokenizer" &&

@@ -4,6 +4,7 @@ import { releasedSettings } from "lens/controls/examples.js";
 import { adjust, generates, readoutOf } from "lens/controls/sensible.js";
 import { find } from "lens/dom.js";
 import { edits } from "lens/model/edits.js";
+import { tokenizerOf } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 
 // A label starts with a letter, so 10:30 and http://… stay words.
@@ -90,7 +91,7 @@ function read(sentences, answers, request) {
     const missing = texts.slice(given.length).map(() => null);
     return { texts, targets: given.length ? [...given, ...missing] : undefined };
   }
-  if ((request.batch?.tokenizer ?? "words") !== "words") return { texts, targets: undefined };
+  if (tokenizerOf(request) !== "words") return { texts, targets: undefined };
   const rows = texts.map((line) => line.trim().split(/\s+/).flatMap(labelled));
   if (!rows.flat().some(([, label]) => label)) return { texts, targets: undefined };
   return {

@@ -1,6 +1,7 @@
 // A small batch of input vectors, as boxes that can be typed in.
 
 import { fill, find, html } from "lens/dom.js";
+import { storedModel } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 
 const MOST_NUMBERS = 200;
@@ -19,6 +20,9 @@ export function mountVectors() {
     field.hidden = inputs.length === 0 || inputs.flat(2).length > MOST_NUMBERS;
     if (!run || field.hidden || (inputs === typed && table.contains(document.activeElement))) return;
 
+    const features = storedModel(run.request)?.features ?? [];
+    find(".hint", field).textContent = features.length ? `From the top: ${features.join(", ")}.` : "";
+
     /** @param {number[]} vector @param {number} row @param {number} step */
     const boxes = (vector, row, step) => {
       const isAligned = inputs[row].length === run.steps("encoder");
@@ -28,7 +32,8 @@ export function mountVectors() {
           type: "number",
           step: "any",
           value,
-          "aria-label": `Sentence ${row + 1}, ${word}, feature ${feature}`,
+          "aria-label": `Sentence ${row + 1}, ${word}, ${features[feature] ?? `feature ${feature}`}`,
+          title: features[feature],
           oninput: (/** @type {{target: HTMLInputElement}} */ { target }) => {
             if (!Number.isFinite(target.valueAsNumber)) return;
             const edited = structuredClone(store.request.inputs);
@@ -45,6 +50,7 @@ export function mountVectors() {
         numbers,
       );
     };
+    table.classList.toggle("single-steps", run.steps("encoder") === 1);
     fill(
       table,
       inputs.map((steps, row) =>

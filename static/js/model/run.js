@@ -2,6 +2,7 @@
 
 import { subscript, visible } from "lens/format.js";
 import { Moments } from "lens/model/moments.js";
+import { tokenizerOf } from "lens/model/stored.js";
 import { Tensor } from "lens/model/tensor.js";
 
 export class Run {
@@ -9,6 +10,8 @@ export class Run {
   #tensors = new Map();
   /** @type {Map<string, Tensor>} */
   #changes = new Map();
+  /** @type {Set<string>} */
+  #unknown;
   /** @type {Run | null} the same run without its edits */
   unedited = null;
   /** @type {Run | null} `unedited`, while the difference is shown */
@@ -25,6 +28,7 @@ export class Run {
     this.outputSide = reply.decoder_mask ? "decoder" : "encoder";
     this.outputsEachStep = this.about("y").axes.includes("time");
     this.isScored = reply.targets !== null;
+    this.#unknown = new Set(reply.unknown_words);
     this.moments = new Moments(this);
   }
 
@@ -104,12 +108,15 @@ export class Run {
     return tokens ? visible(tokens[row][step]) : `step ${step}`;
   }
 
+  /** Whether the model has no vector of its own for this word. @param {Side} side @param {number} row @param {number} step */
+  isUnknown(side, row, step) {
+    return side === "encoder" && this.#unknown.has(this.reply.tokens?.[row][step] ?? "");
+  }
+
   /** @param {number} row */
   sentence(row) {
     const words = this.reply.tokens?.[row].filter((_, step) => this.reply.mask[row][step]);
-    return (
-      words?.slice(0, 40).join(this.request.batch?.tokenizer === "characters" ? "" : " ") ?? `row ${row}`
-    );
+    return words?.slice(0, 40).join(tokenizerOf(this.request) === "characters" ? "" : " ") ?? `row ${row}`;
   }
 
   /** @param {number} output */

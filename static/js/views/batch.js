@@ -69,7 +69,11 @@ function slotsOf(run, row) {
   const kept = range(0, Math.min(steps, MOST_STEPS)).map((step) => ({
     word: run.word("encoder", row, step),
     id: String(run.reply.ids?.[row][step] ?? ""),
-    style: run.isReal("encoder", row, step) ? "" : "padded",
+    style: !run.isReal("encoder", row, step)
+      ? "padded"
+      : run.isUnknown("encoder", row, step)
+        ? "unknown"
+        : "",
   }));
   if (steps > MOST_STEPS) kept.push({ word: `and ${count(steps - MOST_STEPS)} more`, id: "…", style: "" });
 

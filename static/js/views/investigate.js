@@ -15,6 +15,7 @@ import { returns } from "lens/tools/returns.js";
 import { shares } from "lens/tools/shares.js";
 import { Slot } from "lens/tools/slot.js";
 import { summary } from "lens/tools/summary.js";
+import { units } from "lens/tools/units.js";
 import { vanishing } from "lens/tools/vanishing.js";
 import { whatIf } from "lens/tools/what-if.js";
 
@@ -22,6 +23,7 @@ import { whatIf } from "lens/tools/what-if.js";
 const GROUPS = {
   "Shapes and wiring": [lookup, padding, returns, chunks, forcing, summary, code],
   Gradients: [bptt, shares, vanishing, influence],
+  Units: [units],
   "What if": [whatIf, descent],
 };
 const TOOLS = Object.values(GROUPS).flat();

@@ -145,7 +145,7 @@ function drawWords(run) {
         svg(
           "rect",
           { ...box, class: `word-box ${isReal ? side : "padded"}`, style: colour && `fill: ${css(colour)}` },
-          svg("title", {}, word),
+          svg("title", {}, run.isUnknown(side, store.row, step) ? `${word}: unknown to this model` : word),
         ),
       text &&
         svg(
@@ -153,7 +153,7 @@ function drawWords(run) {
           {
             x: centre,
             y: 20.5,
-            class: "middle word",
+            class: run.isUnknown(side, store.row, step) ? "middle word unknown" : "middle word",
             "font-size": fontSize,
             "data-column": column,
             style: colour && `fill: ${inkOn(colour)}`,

@@ -1,0 +1,104 @@
+// The trained models: a button for each, the open one's card, and what it makes of each sentence.
+
+import { facts, scoreLine } from "lens/cards.js";
+import { fill, find, findAll, html } from "lens/dom.js";
+import { count, percent } from "lens/format.js";
+import { isStored, storedModel, storedModels, tokenizerOf } from "lens/model/stored.js";
+import { store } from "lens/store.js";
+
+/** @import { Run } from "lens/model/run.js" */
+
+const [MOST_OWN, MOST_ROWS] = [3, 12];
+
+export function mountTrained() {
+  const own = storedModels.filter((model) => !model.built_in && !model.problem).slice(0, MOST_OWN);
+  const offered = [...storedModels.filter((model) => model.built_in), ...own];
+  const buttons = fill(
+    find("#trained"),
+    offered.map(({ id, name, description, example }) =>
+      html(
+        "button",
+        { "data-model": id, title: description || name, onclick: () => store.load(example) },
+        name,
+      ),
+    ),
+  );
+
+  /** @type {StoredModel | undefined} */
+  let shown;
+  store.on(["request"], () => {
+    const model = storedModel(store.request);
+    document.body.classList.toggle("trained", isStored(store.request));
+    for (const button of findAll("button", buttons))
+      button.ariaPressed = String(button.dataset.model === model?.id);
+    find("#model-card").hidden = !model;
+    find("#sentences-field").hidden = Boolean(model?.features.length);
+    if (model && model !== shown) fill(find("#model-card"), card(model));
+    shown = model;
+  });
+  store.on(["run", "row"], () => {
+    const { run } = store;
+    find("#said").hidden = !run || !isStored(run.request);
+    if (run && isStored(run.request)) fill(find("#said ol"), said(run));
+  });
+}
+
+/** @param {StoredModel} model */
+function card({ name, architecture, parameters, description, score, data, credit, weaknesses }) {
+  return [
+    html(
+      "h2",
+      {},
+      html("bdi", {}, name),
+      " ",
+      html("small", {}, `${architecture}, ${count(parameters, "parameter")}`),
+    ),
+    description && html("p", {}, description),
+    score && scoreLine(score),
+    facts({ Weaknesses: weaknesses, Data: data, Credit: credit }),
+  ];
+}
+
+/** @param {Run} run */
+function said(run) {
+  const first = Math.floor(store.row / MOST_ROWS) * MOST_ROWS;
+  return run.reply.predictions.slice(first, first + MOST_ROWS).map((prediction, at) => {
+    const row = first + at;
+    const choose = {
+      class: "quiet",
+      "aria-pressed": String(row === store.row),
+      onclick: () => store.look({ row }),
+    };
+    return html("li", { value: row + 1 }, html("button", choose, answer(run, row, prediction)));
+  });
+}
+
+/** @param {Run} run @param {number} row @param {Json} prediction */
+function answer(run, row, prediction) {
+  const gap = tokenizerOf(run.request) === "characters" ? "" : " ";
+  if (Array.isArray(prediction)) return labelledRuns(run, row, prediction, gap);
+  if (run.drawing.readout === "feedback")
+    return [html("span", {}, run.request.texts?.[row], gap), html("b", {}, prediction)];
+  const [first, stop] = run.drawing.rows;
+  const hasShare = !run.outputsEachStep && row >= first && row < stop;
+  return [
+    html("b", {}, prediction || "(nothing)"),
+    hasShare && ` ${percent(run.drawing.guesses.values[row - first][0])}`,
+  ];
+}
+
+/** Neighbours with one label go together, and “O” means none. @param {Run} run @param {number} row @param {string[]} labels @param {string} gap */
+function labelledRuns(run, row, labels, gap) {
+  const words = run.reply.tokens?.[row].filter((_, step) => run.isReal("encoder", row, step)) ?? [];
+  /** @type {{kind: string, words: string[]}[]} */
+  const runs = [];
+  for (const [step, label] of labels.slice(0, 60).entries()) {
+    const kind = label === "O" ? "" : String(label).replace(/^[BI]-/, "");
+    if (runs.at(-1)?.kind !== kind || String(label).startsWith("B-")) runs.push({ kind, words: [] });
+    runs.at(-1)?.words.push(words[step]);
+  }
+  return runs.flatMap(({ kind, words }) => [
+    kind ? html("mark", {}, words.join(gap), html("small", {}, kind.replaceAll("_", " "))) : words.join(gap),
+    " ",
+  ]);
+}

@@ -1,0 +1,21 @@
+// The trained models that this server had when the page was opened.
+
+import { find } from "lens/dom.js";
+
+/** @type {StoredModel[]} */
+export const storedModels = JSON.parse(find("#model-data").textContent ?? "");
+
+/** @param {Json} request */
+export function isStored(request) {
+  return request.model?.id !== undefined;
+}
+
+/** @param {Json} request */
+export function storedModel(request) {
+  return storedModels.find(({ id }) => id === request.model?.id);
+}
+
+/** @param {Json} request @returns {string} */
+export function tokenizerOf(request) {
+  return request.batch?.tokenizer ?? storedModel(request)?.tokenizer ?? "words";
+}

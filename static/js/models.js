@@ -1,0 +1,125 @@
+// The Models page: a card for each model, to open, rename, download or delete.
+
+import { messageOf, send } from "lens/api.js";
+import { facts, scoreLine, workbenchLink } from "lens/cards.js";
+import { fill, find, html } from "lens/dom.js";
+import { acceptFiles } from "lens/dropping.js";
+import { count } from "lens/format.js";
+
+/** Makes a change, and then shows the list as it now is. @param {() => Promise<unknown>} [change] */
+async function refresh(change) {
+  document.body.dataset.status = "loading";
+  let problem = "";
+  const report = (/** @type {unknown} */ error) => {
+    problem = messageOf(error);
+  };
+  await change?.().catch(report);
+  await send("GET", "models").then(show, report);
+  Object.assign(find("#problem"), { textContent: problem, hidden: !problem }).scrollIntoView({
+    block: "nearest",
+  });
+  document.body.dataset.status = "ready";
+}
+
+/** @param {{models: StoredModel[]}} list */
+function show({ models }) {
+  const own = models.filter((model) => !model.built_in);
+  find("#none").hidden = own.length > 0;
+  fill(find("#own"), own.map(card));
+  fill(find("#built-in"), models.filter((model) => model.built_in).map(card));
+}
+
+/** @param {StoredModel} model */
+function card(model) {
+  const { id, name, built_in, problem, description, score } = model;
+  const title = html("h3", {}, html("bdi", {}, name));
+  const remove = () =>
+    confirm(`Delete “${name}”? This cannot be undone.`) && refresh(() => send("DELETE", `models/${id}`));
+  return html(
+    "li",
+    { class: "card", "data-model": id },
+    title,
+    problem
+      ? html("p", { class: "problem" }, problem)
+      : [
+          html(
+            "p",
+            { class: "hint" },
+            `${model.architecture}, ${count(model.parameters, "parameter")}, ${count(Math.ceil(model.bytes / 1000))} kB. Id: `,
+            html("code", {}, id),
+          ),
+          description && html("p", {}, description),
+          score && scoreLine(score),
+          facts({ Weaknesses: model.weaknesses, Data: model.data, Credit: model.credit }),
+          contents(id),
+        ],
+    html(
+      "div",
+      { class: "buttons" },
+      !problem && html("a", { class: "button primary", href: workbenchLink(model.example) }, "Open"),
+      html("a", { class: "button", href: `api/v1/models/${id}/file`, download: true }, "Download"),
+      !built_in && !problem && html("button", { onclick: () => rename(model, title) }, "Rename"),
+      !built_in && html("button", { onclick: remove }, "Delete"),
+    ),
+  );
+}
+
+/** @param {StoredModel} model @param {HTMLElement} title */
+function rename({ id, name }, title) {
+  const input = html("input", {
+    type: "text",
+    value: name,
+    required: true,
+    maxlength: 100,
+    "aria-label": "New name",
+  });
+  /** @param {Event} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    refresh(() => send("PATCH", `models/${id}`, { name: input.value }));
+  };
+  input.addEventListener("keydown", ({ key }) => key === "Escape" && fill(title, html("bdi", {}, name)));
+  fill(title, html("form", { class: "buttons", onsubmit }, input, html("button", {}, "Save")));
+  input.select();
+}
+
+/** @param {string} id */
+function contents(id) {
+  const body = html("div");
+  const ontoggle = () =>
+    send("GET", `models/${id}`).then(
+      (held) => fill(body, listing(held)),
+      (error) => fill(body, messageOf(error)),
+    );
+  return html("details", { ontoggle }, html("summary", {}, "What the file holds"), body);
+}
+
+/** @param {Json} held */
+function listing({ weights, words, decoder_words, labels, features, passages, recipe }) {
+  const rows = Object.entries(weights).map(([name, shape]) =>
+    html("tr", {}, html("td", {}, html("code", {}, name)), html("td", {}, shape.join(" × "))),
+  );
+  const settings = Object.entries(recipe).filter(([, value]) => value);
+  return [
+    html("table", { class: "examples" }, rows),
+    html("p", { class: "hint" }, "Only weights. No H is saved: the state starts afresh for every sentence."),
+    facts({
+      Vocabulary:
+        words > 0 &&
+        count(words, "token") + (decoder_words ? `, and ${count(decoder_words)} to answer with` : ""),
+      Inputs: features.join(", "),
+      Labels: labels.join(", "),
+      Passages:
+        passages > 0 &&
+        `${count(passages, "text")}, for the search by unit. Whoever gets the file can read them.`,
+      Training: settings.map(([name, value]) => `${name} ${value}`).join(", "),
+    }),
+  ];
+}
+
+acceptFiles(find("#file"), (file) => {
+  const form = new FormData();
+  form.set("file", file);
+  refresh(() => send("POST", "models", form));
+});
+refresh();

@@ -1,0 +1,97 @@
+// One moment of training: the probe sentence's states, and the answers to a few held-out examples.
+
+import { html, svg } from "lens/dom.js";
+import { legend } from "lens/draw/colour.js";
+import { picture, plainGrid } from "lens/draw/plain.js";
+import { fit, precise, visible } from "lens/format.js";
+import { HEADINGS } from "lens/train/preview.js";
+
+/** @import { Runner } from "lens/train/runner.js" */
+
+const SCALE = { signed: true, limit: 1 };
+const [NARROWEST, GAP, WORDS] = [260, 14, 20];
+
+/** @param {Runner[]} runners @param {number} step @param {number} room */
+export function probes(runners, step, room) {
+  const across = runners.length * (NARROWEST + GAP) <= room ? runners.length : 1;
+  const figures = runners.map((runner) => {
+    const snapshot = runner.at(step);
+    return (
+      snapshot &&
+      html(
+        "figure",
+        { class: runner.cell },
+        heatmap(snapshot, Math.floor((room - GAP * (across - 1)) / across)),
+        html(
+          "figcaption",
+          {},
+          html("b", {}, runner.cell.toUpperCase()),
+          " says ",
+          html("bdi", {}, snapshot.probe_prediction || "nothing"),
+        ),
+      )
+    );
+  });
+  return [
+    ...figures,
+    html("p", { class: "hint" }, legend(SCALE), " H after each word, with a row for each unit, up to 32."),
+  ];
+}
+
+/** @param {Snapshot} snapshot @param {number} room */
+function heatmap({ probe_tokens: tokens, probe_states: states }, room) {
+  const units = states[0].length;
+  const [pitch, height] = [Math.min(96, room / tokens.length), Math.min(160, units * 16)];
+  const grid = plainGrid({
+    rows: [0, units],
+    columns: [0, tokens.length],
+    at: (unit, step) => states[step][unit],
+    bounds: { x: 0, y: WORDS, width: pitch * tokens.length, height },
+    scale: SCALE,
+    describe: (unit, step) => [precise(states[step][unit], 3), `unit ${unit} at “${tokens[step]}”`],
+  });
+  const words = tokens.map((token, at) =>
+    svg("text", { x: (at + 0.5) * pitch, y: 13, class: "middle small" }, fit(visible(token), pitch, 10)),
+  );
+  return picture(room, WORDS + height + 2, `The state at each of: ${tokens.join(" ")}`, words, grid);
+}
+
+/** @param {Runner[]} all @param {number} step */
+export function samples(all, step) {
+  const runners = all.filter((runner) => runner.at(step));
+  const { task, samples } = /** @type {Started} */ (runners[0].start);
+  const isFree = task === "generate";
+  /** @param {string} text */
+  const bare = (text) => text.toLowerCase().replace(/\s/g, "");
+  const rows = (isFree ? (runners[0].at(step)?.predictions ?? []) : samples).map((_, at) =>
+    html(
+      "tr",
+      {},
+      !isFree && samples[at].map((part) => html("td", { dir: "auto" }, part)),
+      runners.map((runner) => {
+        const said = runner.at(step)?.predictions[at] ?? "";
+        const isRight = !isFree && bare(said) === bare(samples[at][1]);
+        return html(
+          "td",
+          { dir: "auto", class: isFree ? "" : isRight ? "right" : "wrong" },
+          isFree ? "" : isRight ? "✓ " : "✗ ",
+          said,
+        );
+      }),
+    ),
+  );
+  const headings = [
+    ...(isFree ? [] : HEADINGS[task]),
+    ...runners.map(({ cell }) => `${cell.toUpperCase()} ${isFree ? "writes" : "says"}`),
+  ];
+  return html(
+    "table",
+    { class: "examples" },
+    html(
+      "tr",
+      {},
+      headings.map((heading) => html("th", {}, heading)),
+    ),
+    rows,
+  );
+}

@@ -1,0 +1,64 @@
+// One training run, as its events arrive.
+
+import { messageOf, post, send, stream } from "lens/api.js";
+import { prefersStillness } from "lens/dom.js";
+
+// A small task is learned in a fraction of a second, so its reports are let out no faster than this.
+const PACE = 110;
+
+export class Runner {
+  /** @type {Started | null} */
+  start = null;
+  /** @type {Snapshot[]} */
+  snapshots = [];
+  /** @type {Finished | null} */
+  result = null;
+  /** @type {Json} a trace request for the finished model */
+  example = null;
+  error = "";
+  isRunning = true;
+  isStopping = false;
+
+  /** @param {Json} request @param {() => void} changed */
+  constructor(request, changed) {
+    this.cell = request.model.cell;
+    this.#follow(request, changed);
+  }
+
+  /** @param {Json} request @param {() => void} changed */
+  async #follow(request, changed) {
+    try {
+      for await (const event of stream("train", request)) {
+        if (event.event === "start") {
+          this.start = event;
+          if (this.isStopping) this.stop();
+        } else if (event.event === "progress") this.snapshots.push(event);
+        else if (event.event === "error") this.error = event.detail[0].msg;
+        else {
+          this.example = (await send("GET", `models/${event.model}`)).example;
+          this.result = event;
+        }
+        changed();
+        // A hidden tab's timers are slowed down, and the run must not wait for them.
+        if (!this.isStopping && !document.hidden && !prefersStillness())
+          await new Promise((resume) => setTimeout(resume, PACE));
+      }
+      if (!this.result) this.error ||= "The server went away. Its best model so far is on the Models page.";
+    } catch (error) {
+      this.error = messageOf(error);
+    }
+    this.isRunning = false;
+    changed();
+  }
+
+  stop() {
+    this.isStopping = true;
+    // If this fails, so does the stream, which then says why.
+    if (this.start && this.isRunning) post(`train/${this.start.model}/stop`, {}).catch(messageOf);
+  }
+
+  /** @param {number} step @returns {Snapshot | undefined} the last one at or before it */
+  at(step) {
+    return this.snapshots.findLast((snapshot) => snapshot.step <= step);
+  }
+}
