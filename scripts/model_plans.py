@@ -67,7 +67,8 @@ def _from_grammar(*slots: str) -> list[str]:
 
 _COUNTING = {
     "texts": ["aaaaaabbbbbbbbaa", "bbbaaaaabb", "abababba"],
-    "weaknesses": "It was trained on runs of up to 11 letters. Type much longer ones, and see when it loses count.",
+    "weaknesses": "It was trained on runs of up to 11 letters. Type much longer ones, and see when it "
+    "loses count.",
 }
 _TINY: dict[str, Any] = {"embed_dim": 2, "learning_rate": 0.02}
 
@@ -87,7 +88,8 @@ PLANS = {
             "description": "Many to one: is a review positive or negative?",
             "data": "12,000 short English reviews of products, films and restaurants.",
             "credit": "Ganapathibhotla and Liu 2008; Kotzias et al. 2015. CC BY 4.0.",
-            "weaknesses": "Most of its reviews are lists of pros and cons of gadgets. It misses irony, and often negation.",
+            "weaknesses": "Most of its reviews are lists of pros and cons of gadgets. It misses irony, and "
+            "often negation.",
             "texts": [
                 "the soup was cold and bland",
                 "a wonderful little film",
@@ -102,10 +104,12 @@ PLANS = {
         {"units": 64, "bidirectional": True, "dropout": 0.3, "batch_size": 16},
         {
             "name": "Entities",
-            "description": "Aligned: a label for each word. It finds places, times and conditions in questions about the weather.",
+            "description": "Aligned: a label for each word. It finds places, times and conditions in "
+            "questions about the weather.",
             "data": "2,000 English questions about the weather.",
             "credit": "Snips, by Coucke et al. 2018. CC0.",
-            "weaknesses": "It knows only weather questions: no people, no companies. An unknown word tends to become a city.",
+            "weaknesses": "It knows only weather questions: no people, no companies. An unknown word tends "
+            "to become a city.",
             "texts": [
                 "will it snow in Norway next week",
                 "is it cold in Zzyzx right now",
@@ -114,7 +118,8 @@ PLANS = {
             "passages": _from_grammar(
                 "will it be|is it going to be|tell me if it will be|is it",
                 "sunny|cold|windy|foggy|hot|stormy|freezing|cloudy",
-                "in France|in Ohio|here|near Lake Park|in New Mexico|in Kenya|at my current location|in Springfield",
+                "in France|in Ohio|here|near Lake Park|in New Mexico|in Kenya|at my current location|in "
+                "Springfield",
                 "tomorrow|at 5 pm|next week|in two hours|on march 3|now|",
             ),
         },
@@ -137,7 +142,8 @@ PLANS = {
             "description": "Encoder-decoder: short English sentences into French.",
             "data": "18,000 pairs of short sentences.",
             "credit": "The contributors to tatoeba.org. CC BY 2.0.",
-            "weaknesses": "Most new sentences come out wrong, though often nearly right. It has no attention, so past five words it loses the thread.",
+            "weaknesses": "Most new sentences come out wrong, though often nearly right. It has no "
+            "attention, so past five words it loses the thread.",
             "texts": ["My dog is tired.", "We like your house.", "Is she happy?"],
             "passages": _from_grammar(
                 "I|You|We|They|I don't|We never|You don't",
@@ -151,9 +157,11 @@ PLANS = {
         {},
         {
             "name": "Dates",
-            "description": "Encoder-decoder: an English date into a French one. Four facts cross in one state.",
+            "description": "Encoder-decoder: an English date into a French one. Four facts cross in one "
+            "state.",
             "data": "4,500 dates from 1950 to 2049.",
-            "weaknesses": "It reads one layout of date only, and a year outside its range is an unknown word.",
+            "weaknesses": "It reads one layout of date only, and a year outside its range is an unknown "
+            "word.",
             "texts": ["Monday, July 21, 1969", "Saturday, January 1, 2000"],
         },
     ),
@@ -171,7 +179,8 @@ PLANS = {
             "name": "Names",
             "description": "One to many: give it a letter or two, and it invents a first name.",
             "data": "6,817 first names, mostly English.",
-            "weaknesses": "Many of its inventions are real names from its list. It knows no capitals and no accents.",
+            "weaknesses": "Many of its inventions are real names from its list. It knows no capitals and "
+            "no accents.",
             "texts": ["ma", "j", "el", "ro"],
         },
     ),
@@ -180,9 +189,11 @@ PLANS = {
         {"cell": "rnn", "units": 4, "learning_rate": 0.02, "validation": 0.2},
         {
             "name": "Penguins",
-            "description": "One to one: four measurements give a species. One step from H₀ = 0 is only a Dense layer.",
+            "description": "One to one: four measurements give a species. One step from H₀ = 0 is only a "
+            "Dense layer.",
             "data": "342 penguins of the Palmer Archipelago.",
-            "weaknesses": "Whatever it is given, it names one of three species. Wh was never trained, since there is no second step.",
+            "weaknesses": "Whatever it is given, it names one of three species. Wh was never trained, "
+            "since there is no second step.",
             "texts": ["small", "long-beaked", "large"],
             "inputs": [[[38, 18.5, 188, 3600]], [[50, 18.8, 197, 3800]], [[47, 14.8, 218, 5100]]],
         },
@@ -223,7 +234,8 @@ PLANS = {
         _TINY | {"cell": "gru", "units": 6, "embed_dim": 4, "gate_bias": 2},
         {
             "name": "Recall",
-            "description": "Which letter came before the digits? Watch the update gate z hold the state still.",
+            "description": "Which letter came before the digits? Watch the update gate z hold the state "
+            "still.",
             "data": "6,000 strings of a letter from a to h and ten digits.",
             "weaknesses": "It has only ever seen ten digits. With many more, the letter may fade.",
             "texts": ["c3141592653", "g2718281828", "a1618033988"],

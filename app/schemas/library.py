@@ -23,15 +23,15 @@ class ModelSummary(Reply):
     readout: ReadoutName | None = None
     tokenizer: str = ""
     parameters: int = 0
-    labels: list[str] = Field([])
-    features: list[str] = Field([])
+    labels: list[str] = Field(default=[])
+    features: list[str] = Field(default=[])
     """The names of an input vector's numbers, if the model reads vectors."""
     description: str = ""
     data: str = ""
     credit: str = ""
     weaknesses: str = ""
     score: Measure | None = None
-    example: dict[str, Any] = Field({})
+    example: dict[str, Any] = Field(default={})
     """A trace request to try it with."""
 
 

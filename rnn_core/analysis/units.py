@@ -37,7 +37,7 @@ class Ranking:
 
 @np.errstate(all="ignore")
 def rank_units(trace: Trace, lane: str, row: int, step: int | None) -> Ranking:
-    """For the top guess at `step`, by default the last. Gradients choose the suspects; silencing tries them."""
+    """For the top guess at `step`, by default the last. Gradients pick suspects; silencing tries them."""
     known(lane, [name for _, name in trace.network.lanes()], "layer", "lane")
     within(row, len(trace.mask), "row")
     position: tuple[int, ...] = ()
@@ -69,7 +69,7 @@ def rank_units(trace: Trace, lane: str, row: int, step: int | None) -> Ranking:
     logits = trace.network.forward(replace(feed, holds=[*feed.holds, *silenced]), trace.weights).values[
         "logits"
     ]
-    outputs = losses.outputs(logits[:, *position], trace.network.output)
+    outputs = losses.outputs(logits[:, position[0]] if position else logits, trace.network.output)
 
     def named(output: int) -> str:
         return trace.plan.task.answers.names.get(output, f"#{output}")

@@ -128,7 +128,8 @@ def _check_widths(body: list[Row], width: int) -> None:
     for row in body:
         if any(row.cells[width:]):
             raise InputError(
-                f"Line {row.line} has {len(row.cells)} cells, where the others have {width}. If its text holds "
+                f"Line {row.line} has {len(row.cells)} cells, where the others have {width}. If its text "
+                "holds "
                 'the separator, put the text in "quotes", or separate the columns with tabs.',
                 "file",
             )

@@ -3,6 +3,7 @@
 import { keepAsking } from "lens/asking.js";
 import { clamp, html, range, svg } from "lens/dom.js";
 import { count } from "lens/format.js";
+import { isStored } from "lens/model/stored.js";
 import { changed, store } from "lens/store.js";
 import { note, problem } from "lens/tools/slot.js";
 
@@ -30,8 +31,10 @@ export const summary = {
       question() {
         const { model, inputs } = store.request;
         slot.offer("resetAfter", names() === "keras" && model?.cell === "gru");
-        slot.offer("features", !inputs);
-        const sizes = {
+        const isFixed = isStored(store.request);
+        slot.offer("features", !inputs && !isFixed);
+        slot.offer("units", !isFixed);
+        const sizes = !isFixed && {
           "model.units": units() ?? model?.units,
           "model.embed_dim": features() ?? model?.embed_dim,
         };

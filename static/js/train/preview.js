@@ -51,6 +51,7 @@ function controls(dataset, { hints, change }) {
   /** @param {string} name @param {string} label @param {Record<string, string>} options @param {unknown} found */
   const list = (name, label, options, found) => {
     const current = String(hints[name] || (found ?? ""));
+    /** @type {HTMLSelectElement} */
     const select = html(
       "select",
       { id: `read-${name}`, onchange: () => change(name, select.value) },

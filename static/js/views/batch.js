@@ -7,7 +7,7 @@ import { keepDrawn } from "lens/panel.js";
 import { store } from "lens/store.js";
 
 /** @import { Run } from "lens/model/run.js" */
-/** @typedef {{word: string, id: string, style: "" | "ghost" | "padded"}} Slot */
+/** @typedef {{word: string, id: string, style: "" | "ghost" | "padded" | "unknown"}} Slot */
 
 const [ROWS_A_PAGE, MOST_STEPS] = [32, 60];
 
