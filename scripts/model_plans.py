@@ -194,7 +194,7 @@ PLANS = {
             "data": "342 penguins of the Palmer Archipelago.",
             "weaknesses": "Whatever it is given, it names one of three species. Wh was never trained, "
             "since there is no second step.",
-            "texts": ["small", "long-beaked", "large"],
+            "texts": ["small", "beaky", "large"],
             "inputs": [[[38, 18.5, 188, 3600]], [[50, 18.8, 197, 3800]], [[47, 14.8, 218, 5100]]],
         },
     ),

@@ -38,8 +38,8 @@ class UnitsRequest(Run):
     row: Whole = 0
     span: Annotated[list[Whole], Field(min_length=2, max_length=2)] | None = None
     """[start, stop] among the row's tokens, without padding."""
-    threshold: Annotated[float, Field(gt=0)] = 0.3
-    """A unit is on when it is at least this far from 0."""
+    threshold: Annotated[float, Field(gt=0, le=1)] = 0.3
+    """A unit is on from this share of its own peak over all the texts."""
 
 
 @router.post(

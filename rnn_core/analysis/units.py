@@ -171,11 +171,12 @@ def search_units(
             f"A span is [start, stop] among this row's {len(own[0][0])} tokens, without padding.", "span"
         )
     is_backward = name.partition(".")[0].endswith("_back")
-    wanted = _switching_on(own[0][1], stop - start, threshold, is_backward)[start]
+    levels = threshold * np.abs(np.concatenate([values for _, values in [own[0], *others]])).max(axis=0)
+    wanted = _switching_on(own[0][1], stop - start, levels, is_backward)[start]
     matches = []
     for tokens, values in others:
         if wanted.any() and len(tokens) >= stop - start:
-            firing = _switching_on(values, stop - start, threshold, is_backward)
+            firing = _switching_on(values, stop - start, levels, is_backward)
             likeness = (firing & wanted).sum(axis=1) / (firing | wanted).sum(axis=1)
             if likeness[best := int(likeness.argmax())] > 0:
                 matches.append(painted(tokens, values, (best, best + stop - start), float(likeness[best])))
@@ -206,12 +207,12 @@ def _texts(trace: Trace, name: str, side: Side) -> list[tuple[list[str], Array]]
     ]
 
 
-def _switching_on(values: Array, length: int, threshold: float, is_backward: bool) -> Array:
+def _switching_on(values: Array, length: int, levels: Array, is_backward: bool) -> Array:
     """For each window of `length` steps, the units that are on all through it, and were off just before.
 
-    Each unit counts twice: above the threshold, and below minus the threshold.
+    Each unit counts twice: above its level, and below minus its level.
     """
-    on = np.concatenate([values >= threshold, values <= -threshold], axis=1)
+    on = np.concatenate([values > levels, values < -levels], axis=1)
     on = on[::-1] if is_backward else on
     counts = np.insert(on.cumsum(axis=0), 0, 0, axis=0)
     before = np.insert(on[: len(on) - length], 0, False, axis=0)

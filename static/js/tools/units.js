@@ -37,7 +37,13 @@ export const units = {
       ),
     );
     const unit = slot.whole("unit", "Unit", 0, "top");
-    const threshold = slot.slider("threshold", "On from", [0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 2], 0.3);
+    const threshold = slot.slider(
+      "threshold",
+      "On from",
+      [0.1, 0.2, 0.3, 0.5, 0.7, 0.9],
+      0.3,
+      (share) => `${percent(share)} of its peak`,
+    );
 
     /** @param {Json} question */
     const both = async ({ name, unit, span, threshold, step, ...request }) => {
@@ -91,7 +97,11 @@ function placeOf(run, name) {
 
 /** @param {Slot} slot @param {Run} run @param {{ranking: Ranking, name: string, unit: number}} answer */
 function ranked(slot, run, { ranking, name, unit }) {
-  const written = run.drawing.output === "linear" ? precise : percent;
+  const written =
+    run.drawing.output === "linear"
+      ? precise
+      : (/** @type {number} */ share) => `${precise(100 * share, 4)}%`;
+  const largestFall = ranking.output - ranking.units[0].without || 1;
   const where = ranking.step === null ? "" : ` at “${run.word(run.outputSide, store.row, ranking.step)}”`;
   const buttons = ranking.units
     .slice(0, MOST_RANKED)
@@ -100,7 +110,7 @@ function ranked(slot, run, { ranking, name, unit }) {
         "button",
         { "aria-pressed": String(each.unit === unit), onclick: () => slot.set({ unit: each.unit }) },
         html("b", {}, `unit ${each.unit}`),
-        html("i", { style: `--share: ${Math.min(1, Math.max(0, each.without))}` }),
+        html("i", { style: `--share: ${Math.max(0, (ranking.output - each.without) / largestFall)}` }),
         html(
           "small",
           {},

@@ -22,7 +22,11 @@ export function mountBatch(panel) {
     // Side by side while they fit; otherwise each id goes under its word.
     const isShort =
       run.reply.ids !== null &&
-      slots.every((row) => row.length <= 5 && row.reduce((sum, slot) => sum + slot.word.length, 0) <= 22);
+      slots.every(
+        (row) =>
+          row.length <= 5 &&
+          row.reduce((sum, { word, id }) => sum + word.length + 3 * id.length - 3, 0) <= 22,
+      );
     const hadFocus = table.contains(document.activeElement);
 
     /** @param {number} row @param {string} text */

@@ -159,6 +159,17 @@ function drawOutput(scene, row, step) {
       ),
     );
   }
+  if (!run.isScored && kind === "values" && run.drawing.output === "softmax" && !scene.isPadding(row, step)) {
+    const said = pick(run.drawing.chosen, position) ?? run.topGuess(position);
+    const room = run.outputsEachStep ? scene.pitch - 3 : 140;
+    drawn.elements.push(
+      svg(
+        "text",
+        { x: node.x, y: node.top - 6, class: "small middle strong axis-output" },
+        fit(run.outputName(said), room, 11),
+      ),
+    );
+  }
   if (!run.isCounted(position) || !run.isScored) return drawn;
 
   const target = pick(run.reply.targets, position);
