@@ -38,7 +38,7 @@ def _details(dataset_id: str | None, dataset: Dataset) -> dict[str, Any]:
     return _summary(dataset_id, dataset) | {
         "examples": len(dataset.examples),
         "preview": [
-            [dataset.written(part)[:400] for part in example] for example in dataset.examples[:_PREVIEW]
+            [dataset.written(part)[:1000] for part in example] for example in dataset.examples[:_PREVIEW]
         ],
         "labels": dict(labels.most_common()),
     }

@@ -46,7 +46,7 @@ def events(job: Job, is_stopped: Callable[[], bool]) -> Iterator[dict[str, Any]]
         "examples": len(trainer.examples),
         "held_out": len(trainer.held_out),
         "baseline_loss": trainer.judge.baseline_loss,
-        "samples": [[dataset.written(part)[:400] for part in sample] for sample in samples],
+        "samples": [[dataset.written(part)[:4000] for part in sample] for sample in samples],
     }
 
     reported_at = 0.0

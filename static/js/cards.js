@@ -39,3 +39,18 @@ export function facts(entries) {
 export function workbenchLink(request) {
   return `./#v=1&request=${encodeURIComponent(JSON.stringify(request))}`;
 }
+
+/** Neighbours with one label go together, and “O” means none. @param {string[]} words @param {string[]} labels @param {string} gap */
+export function labelledWords(words, labels, gap = " ") {
+  /** @type {{kind: string, words: string[]}[]} */
+  const runs = [];
+  for (const [step, label] of labels.slice(0, Math.min(words.length, 200)).entries()) {
+    const kind = label === "O" ? "" : label.replace(/^[BI]-/, "");
+    if (runs.at(-1)?.kind !== kind || label.startsWith("B-")) runs.push({ kind, words: [] });
+    runs.at(-1)?.words.push(words[step]);
+  }
+  return runs.flatMap(({ kind, words }) => [
+    kind ? html("mark", {}, words.join(gap), html("small", {}, kind.replaceAll("_", " "))) : words.join(gap),
+    " ",
+  ]);
+}

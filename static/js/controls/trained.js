@@ -1,6 +1,6 @@
 // The trained models: a button for each, the open one's card, and what it makes of each sentence.
 
-import { facts, scoreLine } from "lens/cards.js";
+import { facts, labelledWords, scoreLine } from "lens/cards.js";
 import { fill, find, findAll, html } from "lens/dom.js";
 import { count, percent } from "lens/format.js";
 import { isStored, storedModel, storedModels, tokenizerOf } from "lens/model/stored.js";
@@ -76,7 +76,10 @@ function said(run) {
 /** @param {Run} run @param {number} row @param {Json} prediction */
 function answer(run, row, prediction) {
   const gap = tokenizerOf(run.request) === "characters" ? "" : " ";
-  if (Array.isArray(prediction)) return labelledRuns(run, row, prediction, gap);
+  if (Array.isArray(prediction)) {
+    const words = run.reply.tokens?.[row].filter((_, step) => run.isReal("encoder", row, step)) ?? [];
+    return labelledWords(words, prediction.map(String), gap);
+  }
   if (run.drawing.readout === "feedback")
     return [html("span", {}, run.request.texts?.[row], gap), html("b", {}, prediction)];
   const [first, stop] = run.drawing.rows;
@@ -85,20 +88,4 @@ function answer(run, row, prediction) {
     html("b", {}, prediction || "(nothing)"),
     hasShare && ` ${percent(run.drawing.guesses.values[row - first][0])}`,
   ];
-}
-
-/** Neighbours with one label go together, and “O” means none. @param {Run} run @param {number} row @param {string[]} labels @param {string} gap */
-function labelledRuns(run, row, labels, gap) {
-  const words = run.reply.tokens?.[row].filter((_, step) => run.isReal("encoder", row, step)) ?? [];
-  /** @type {{kind: string, words: string[]}[]} */
-  const runs = [];
-  for (const [step, label] of labels.slice(0, 60).entries()) {
-    const kind = label === "O" ? "" : String(label).replace(/^[BI]-/, "");
-    if (runs.at(-1)?.kind !== kind || String(label).startsWith("B-")) runs.push({ kind, words: [] });
-    runs.at(-1)?.words.push(words[step]);
-  }
-  return runs.flatMap(({ kind, words }) => [
-    kind ? html("mark", {}, words.join(gap), html("small", {}, kind.replaceAll("_", " "))) : words.join(gap),
-    " ",
-  ]);
 }

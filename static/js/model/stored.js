@@ -1,9 +1,7 @@
 // The trained models that this server had when the page was opened.
 
-import { find } from "lens/dom.js";
-
-/** @type {StoredModel[]} */
-export const storedModels = JSON.parse(find("#model-data").textContent ?? "");
+/** @type {StoredModel[]} only the workbench is told of them */
+export const storedModels = JSON.parse(document.getElementById("model-data")?.textContent ?? "[]");
 
 /** @param {Json} request */
 export function isStored(request) {

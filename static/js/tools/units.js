@@ -151,7 +151,7 @@ function searched(slot, run, { search, name, unit }) {
         : [Math.min(at, span[0]), Math.max(at + 1, span[1])];
     slot.set({ span: next, within: next && placeOf(run, name) });
   };
-  const style = `painted ${tokenizerOf(run.request)}`;
+  const style = `painted by-${tokenizerOf(run.request)}`;
   const chips = firing
     .slice(0, MOST_FIRING)
     .map((each) =>

@@ -83,6 +83,6 @@ export function drawCurves(all, step) {
     lines((each) => each.gradient_norm),
     start?.recipe.clip,
     "clipped to",
-    { type: "log", exponentformat: "power", dtick: 1 },
+    { type: "log", tickformat: "~g", nticks: 5 },
   );
 }

@@ -4,7 +4,7 @@ import { html, svg } from "lens/dom.js";
 import { legend } from "lens/draw/colour.js";
 import { picture, plainGrid } from "lens/draw/plain.js";
 import { fit, precise, visible } from "lens/format.js";
-import { HEADINGS } from "lens/train/preview.js";
+import { cells, headingsFor, shownAnswer } from "lens/train/preview.js";
 
 /** @import { Runner } from "lens/train/runner.js" */
 
@@ -26,16 +26,22 @@ export function probes(runners, step, room) {
           "figcaption",
           {},
           html("b", {}, runner.cell.toUpperCase()),
-          " says ",
-          html("bdi", {}, snapshot.probe_prediction || "nothing"),
+          verdict(runner.start?.task ?? "", snapshot),
         ),
       )
     );
   });
   return [
     ...figures,
-    html("p", { class: "hint" }, legend(SCALE), " H after each word, with a row for each unit, up to 32."),
+    html("p", { class: "hint" }, legend(SCALE), " · H after each word, with a row for each unit, up to 32."),
   ];
+}
+
+/** @param {string} task @param {Snapshot} snapshot */
+function verdict(task, { probe_tokens, probe_prediction }) {
+  if (!probe_prediction) return [" would stop here"];
+  const answer = shownAnswer(task, probe_tokens.join(" "), probe_prediction);
+  return [task === "generate" ? " would go on with " : " says ", html("bdi", {}, answer)];
 }
 
 /** @param {Snapshot} snapshot @param {number} room */
@@ -67,7 +73,7 @@ export function samples(all, step) {
     html(
       "tr",
       {},
-      !isFree && samples[at].map((part) => html("td", { dir: "auto" }, part)),
+      !isFree && cells(task, samples[at][0], samples[at][1]),
       runners.map((runner) => {
         const said = runner.at(step)?.predictions[at] ?? "";
         const isRight = !isFree && bare(said) === bare(samples[at][1]);
@@ -75,13 +81,13 @@ export function samples(all, step) {
           "td",
           { dir: "auto", class: isFree ? "" : isRight ? "right" : "wrong" },
           isFree ? "" : isRight ? "✓ " : "✗ ",
-          said,
+          shownAnswer(task, samples[at]?.[0], said),
         );
       }),
     ),
   );
   const headings = [
-    ...(isFree ? [] : HEADINGS[task]),
+    ...(isFree ? [] : headingsFor(task)),
     ...runners.map(({ cell }) => `${cell.toUpperCase()} ${isFree ? "writes" : "says"}`),
   ];
   return html(

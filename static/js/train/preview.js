@@ -1,5 +1,6 @@
 // How a data set was read, with the controls that correct a wrong guess.
 
+import { labelledWords } from "lens/cards.js";
 import { fill, find, html } from "lens/dom.js";
 import { count } from "lens/format.js";
 
@@ -12,7 +13,7 @@ const TASKS = {
   generate: "write more like it",
 };
 /** @type {Record<string, string[]>} */
-export const HEADINGS = {
+const HEADINGS = {
   classify: ["Text", "Label"],
   tag: ["Words", "Labels"],
   translate: ["Text", "Answer"],
@@ -85,7 +86,7 @@ function controls(dataset, { hints, change }) {
 
 /** @param {DatasetDetails} dataset */
 function examples({ task, preview }) {
-  const headings = HEADINGS[task];
+  const headings = headingsFor(task);
   return html(
     "table",
     { class: "examples" },
@@ -94,13 +95,7 @@ function examples({ task, preview }) {
       {},
       headings.map((heading) => html("th", {}, heading)),
     ),
-    preview.map((example) =>
-      html(
-        "tr",
-        {},
-        headings.map((_, at) => html("td", { dir: "auto" }, example[at])),
-      ),
-    ),
+    preview.map((example) => html("tr", {}, cells(task, example[0], example[1]))),
   );
 }
 
@@ -117,4 +112,20 @@ function labels(dataset) {
       ),
     counts.length > MOST_LABELS && `and ${count(counts.length - MOST_LABELS)} more`,
   );
+}
+
+/** @param {string} task */
+export function headingsFor(task) {
+  return task === "tag" ? ["Words, with their labels"] : HEADINGS[task];
+}
+
+/** An answer as it is shown: a word's label stands beside the word. @param {string} task @param {string} source @param {string} answer */
+export function shownAnswer(task, source, answer) {
+  return task === "tag" ? labelledWords(source.split(" "), answer.split(" ")) : [answer];
+}
+
+/** @param {string} task @param {string} source @param {string} answer */
+export function cells(task, source, answer) {
+  const parts = [task !== "tag" && [source], task !== "generate" && shownAnswer(task, source, answer)];
+  return parts.flatMap((part) => (part ? [html("td", { dir: "auto" }, part)] : []));
 }
