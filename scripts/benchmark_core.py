@@ -1,7 +1,7 @@
 """Times the core beside PyTorch, on one thread each, and prints Markdown. See docs/performance.md.
 
 pip install -e . torch
-python -m scripts.benchmark_core [trace] [http]
+python -m scripts.benchmark_core [trace] [training] [http]
 """
 
 import argparse
@@ -25,7 +25,7 @@ import rnn_core
 from rnn_core.arrays import Tensors
 from rnn_core.tracing.plan import Plan, make_plan
 from rnn_core.tracing.record import Kind
-from rnn_core.tracing.run import run_plan
+from rnn_core.tracing.run import differentiate, run_plan
 from rnn_core.tracing.settings import Settings
 from scripts import benchmark_torch
 from scripts.live_server import serving
@@ -69,6 +69,21 @@ def compare_traces(rounds: int) -> None:
     for name, summarize in summaries.items():
         of_ready, of_whole = (f"**{_times(summarize(column))}**" for column in zip(*ratios, strict=True))
         _row(f"**{name}**", "", "", "", of_ready, "", of_whole)
+
+
+def compare_training(rounds: int) -> None:
+    _heading("Training's forward and backward pass", "B, T, D, H", *(f"`nn.{cell.upper()}`" for cell in CELLS))
+    ratios: dict[str, list[float]] = {cell: [] for cell in CELLS}
+    for size in SIZES:
+        for cell in CELLS:
+            traced = rnn_core.trace(**_settings(cell, size))
+            layers = benchmark_torch.Layers(traced)
+            _check({"embedding": layers.run().numpy()}, traced.weight_gradients)
+            step = partial(differentiate, traced.network, traced.weights, traced.feed, traced.scoring)
+            theirs, ours = _race(rounds, layers.run, step)
+            ratios[cell].append(theirs / ours)
+        _row(size, *(_times(ratios[cell][-1]) for cell in CELLS))
+    _row("**geometric mean**", *(f"**{_times(geometric_mean(ratios[cell]))}**" for cell in CELLS))
 
 
 def compare_http(rounds: int) -> None:
@@ -178,7 +193,7 @@ def _times(ratio: float) -> str:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    sections = {"trace": compare_traces, "http": compare_http}
+    sections = {"trace": compare_traces, "training": compare_training, "http": compare_http}
     parser = argparse.ArgumentParser(description="Time the core beside PyTorch.")
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)} (default: all)")
     parser.add_argument("--rounds", type=int, default=21, help="turns for each side (default: %(default)s)")

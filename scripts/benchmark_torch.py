@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from rnn_core import Trace
 from rnn_core.arrays import Tensors
+from rnn_core.export.porting import modules
 
 Named: TypeAlias = dict[str, Tensor]
 
@@ -94,6 +95,28 @@ class Loop:
         for kind, read in (("weights", Tensor.detach), ("weight_gradients", _gradient)):
             results[kind] = {name: read(weight).numpy() for name, weight in self._weights.items()}
         return results
+
+
+class Layers:
+    """The network of `like` in torch.nn's own layers, which keep only what their backward pass needs."""
+
+    def __init__(self, like: Trace) -> None:
+        settings, (words, features) = like.plan.settings, like.weights["embedding"].shape
+        recurrent = getattr(torch.nn, settings.cell.upper())(features, settings.units)
+        self._layers = [torch.nn.Embedding(words, features), recurrent, torch.nn.Linear(settings.units, words)]
+        for layer, ported in zip(self._layers, modules(like.network, "pytorch"), strict=True):
+            arrays = {weight.name.rpartition(".")[2]: weight.make(like.weights) for weight in ported.weights}
+            layer.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+        self._ids, self._targets = torch.tensor(like.ids).T, torch.tensor(like.targets).T.flatten()
+
+    def run(self) -> Tensor:
+        """Gives the embedding's gradient, which has come through every layer."""
+        embedding, recurrent, head = self._layers
+        for layer in self._layers:
+            layer.zero_grad()
+        logits = head(recurrent(embedding(self._ids))[0])
+        torch.autograd.backward(functional.cross_entropy(logits.flatten(0, 1), self._targets, reduction="sum"))
+        return _gradient(embedding.weight)
 
 
 def _gradient(tensor: Tensor) -> Tensor:
