@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Literal, TypeAlias
 
-from rnn_core.activations import ACTIVATIONS, ONE_MINUS, SIGMOID, Activation
+from rnn_core.activations import ACTIVATIONS, ONE_MINUS, SIGMOID, TANH, Activation
 from rnn_core.equations import Blend, Equation, Operand, Projection
 
 CellName: TypeAlias = Literal["rnn", "lstm", "gru"]
@@ -38,6 +38,15 @@ class Cell:
             if any(operand.previous or operand.name in names for operand in equation.operands):
                 names.add(equation.out.name)
         return frozenset(names)
+
+    @cached_property
+    def plain_gates(self) -> tuple[Blend, ...]:
+        """The first gates, as far as each is a sigmoid or tanh of its block of `from_x + from_h`."""
+        gates: list[Blend] = []
+        for equation in self.equations:
+            if isinstance(equation, Blend) and equation.activation in (SIGMOID, TANH) and equation == _gate(equation.out, len(gates), equation.activation):
+                gates.append(equation)
+        return tuple(gates)
 
 
 def _gate(out: Operand, block: int, activation: Activation) -> Blend:

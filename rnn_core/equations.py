@@ -65,9 +65,7 @@ class Projection:
     def forward(self, schedule: Schedule, values: Buffers, weights: Tensors) -> None:
         columns = values.columns(self.out)
         matrix = weights[self.weight][:, columns]
-        schedule.add(
-            lambda source, out: np.matmul(source, matrix, out), values[self.source], values[self.out]
-        )
+        schedule.add_matmul(values[self.source], matrix, values[self.out])
         if self.bias:
             bias = weights[self.bias][columns]
             schedule.add(lambda out: np.add(out, bias, out), values[self.out])

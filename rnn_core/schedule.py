@@ -3,12 +3,21 @@
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
+import numpy as np
+
 from rnn_core.arrays import Array
+
+# Past this many multiplications, OpenBLAS first copies the matrix into a layout of its own. For a few rows
+# that takes longer than the product, at every step, so such a product is made in quarters.
+_SMALL_PRODUCT = 1_000_000
 
 
 class Schedule(Protocol):
     def add(self, operation: Callable[..., object], *arrays: Array) -> None:
         """Plan `operation(*arrays)`, to be called on matrices with one row for each example."""
+
+    def add_matmul(self, source: Array, matrix: Array, out: Array) -> None:
+        """Plan `out = source @ matrix`."""
 
 
 class AllSteps:
@@ -19,6 +28,9 @@ class AllSteps:
 
     def add(self, operation: Callable[..., object], *arrays: Array) -> None:
         self._calls.append((operation, arrays))
+
+    def add_matmul(self, source: Array, matrix: Array, out: Array) -> None:
+        self.add(lambda source, out: np.matmul(source, matrix, out), source, out)
 
     def run(self) -> None:
         for operation, arrays in self._calls:
@@ -36,6 +48,15 @@ class StepByStep:
         # `map` is lazy: each time it is advanced, it applies the operation to one more step.
         steps = [array[::-1] for array in arrays] if self._last_first else arrays
         self._operations.append(map(operation, *steps))
+
+    def add_matmul(self, source: Array, matrix: Array, out: Array) -> None:
+        steps, rows, width = out.shape
+        if 1 < rows <= 8 and rows * matrix.size > _SMALL_PRODUCT and width % 4 == 0:
+            matrix = matrix.reshape(len(matrix), 4, -1).swapaxes(0, 1)
+            out = out.reshape(steps, rows, 4, -1).swapaxes(1, 2)
+        # `dot` is quicker to call, but takes only whole matrices.
+        multiply = np.dot if matrix.ndim == 2 and matrix.flags.forc and out.flags.c_contiguous else np.matmul
+        self.add(lambda source, out: multiply(source, matrix, out), source, out)
 
     def run(self) -> None:
         # `zip` advances every operation once, in order, before any of them moves on to the next step.

@@ -3,6 +3,7 @@
 Arrays here are time-major (T×B×width) and in the order of reading.
 """
 
+import operator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from rnn_core.arrays import Array, Tensors
 from rnn_core.cells import Cell
 from rnn_core.equations import Blend, Buffers, Operand, Projection, add_product
+from rnn_core.gates import forward_together
 from rnn_core.schedule import AllSteps, Schedule, StepByStep
 
 # glibc hands a finished trace's memory back to the system, and the next trace then spends up to half its
@@ -39,10 +41,14 @@ def forward(cell: Cell, inputs: Tensors, start: Tensors, weights: Tensors, contr
             values.previous[state] = np.zeros_like(chain[1:])
             loop.add(_copy_where, values.previous[state], chain[:-1], ~controls.cut)
 
+    together = () if controls.held else cell.plain_gates
     for equation in cell.equations:
         name = equation.out.name
         schedule = loop if name in cell.recurrent else before
-        equation.forward(schedule, values, weights)
+        if equation not in together:
+            equation.forward(schedule, values, weights)
+        elif equation is together[0]:
+            forward_together(together, loop, values)
         if controls.padded is not None and name in cell.states:
             loop.add(_copy_where, values.current[name], values.previous[name], controls.padded)
         if name in controls.held:
@@ -122,15 +128,13 @@ class _BackwardPlan:
             self._schedule(operand).add(operation, slope, d_out, self.gradients[operand])
 
     def send_through_matrix(self, operand: Operand, matrix: Array, d_out: Array) -> None:
-        def add(d_out: Array, total: Array) -> None:
-            total += d_out.dot(matrix)
-
-        def write(d_out: Array, total: Array) -> None:
-            np.matmul(d_out, matrix, total)
-
-        self._schedule(operand).add(
-            add if self._is_filled(operand) else write, d_out, self.gradients[operand]
-        )
+        schedule, total = self._schedule(operand), self.gradients[operand]
+        if self._is_filled(operand):
+            share = np.empty(total.shape, total.dtype)
+            schedule.add_matmul(d_out, matrix, share)
+            schedule.add(operator.iadd, total, share)
+        else:
+            schedule.add_matmul(d_out, matrix, total)
 
     def _schedule(self, operand: Operand) -> Schedule:
         return self.loop if operand.name in self.cell.recurrent else self.after
