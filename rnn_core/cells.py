@@ -44,7 +44,11 @@ class Cell:
         """The first gates, as far as each is a sigmoid or tanh of its block of `from_x + from_h`."""
         gates: list[Blend] = []
         for equation in self.equations:
-            if isinstance(equation, Blend) and equation.activation in (SIGMOID, TANH) and equation == _gate(equation.out, len(gates), equation.activation):
+            if (
+                isinstance(equation, Blend)
+                and equation.activation in (SIGMOID, TANH)
+                and equation == _gate(equation.out, len(gates), equation.activation)
+            ):
                 gates.append(equation)
         return tuple(gates)
 

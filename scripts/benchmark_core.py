@@ -72,7 +72,9 @@ def compare_traces(rounds: int) -> None:
 
 
 def compare_training(rounds: int) -> None:
-    _heading("Training's forward and backward pass", "B, T, D, H", *(f"`nn.{cell.upper()}`" for cell in CELLS))
+    _heading(
+        "Training's forward and backward pass", "B, T, D, H", *(f"`nn.{cell.upper()}`" for cell in CELLS)
+    )
     ratios: dict[str, list[float]] = {cell: [] for cell in CELLS}
     for size in SIZES:
         for cell in CELLS:

@@ -103,7 +103,11 @@ class Layers:
     def __init__(self, like: Trace) -> None:
         settings, (words, features) = like.plan.settings, like.weights["embedding"].shape
         recurrent = getattr(torch.nn, settings.cell.upper())(features, settings.units)
-        self._layers = [torch.nn.Embedding(words, features), recurrent, torch.nn.Linear(settings.units, words)]
+        self._layers = [
+            torch.nn.Embedding(words, features),
+            recurrent,
+            torch.nn.Linear(settings.units, words),
+        ]
         for layer, ported in zip(self._layers, modules(like.network, "pytorch"), strict=True):
             arrays = {weight.name.rpartition(".")[2]: weight.make(like.weights) for weight in ported.weights}
             layer.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
@@ -115,7 +119,9 @@ class Layers:
         for layer in self._layers:
             layer.zero_grad()
         logits = head(recurrent(embedding(self._ids))[0])
-        torch.autograd.backward(functional.cross_entropy(logits.flatten(0, 1), self._targets, reduction="sum"))
+        torch.autograd.backward(
+            functional.cross_entropy(logits.flatten(0, 1), self._targets, reduction="sum")
+        )
         return _gradient(embedding.weight)
 
 

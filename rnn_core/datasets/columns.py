@@ -51,6 +51,7 @@ _MOST_TITLES = 10
 class Columns:
     names: list[str]
     has_header: bool
+    doubted: list[Row]  # a header whose names are not the usual ones
     titles: list[Row]  # above the table
     body: list[Row]
     source: int
@@ -98,21 +99,26 @@ def find_columns(
     chosen = _choose(
         body, names, task, _column(names, source, "source_column"), _column(names, answer, "answer_column")
     )
-    return Columns(names, bool(given), filled[:start], body, *chosen)
+    doubted = [filled[start]] if heading and header is None and not _is_named(filled[start], task) else []
+    return Columns(names, bool(given), doubted, filled[:start], body, *chosen)
+
+
+def _is_named(row: Row, task: TaskName) -> bool:
+    cells = {cell.casefold() for cell in row.cells}
+    return bool(cells & {*_SOURCES} and (task == "generate" or cells & {*_LABELS, *_TRANSLATIONS}))
 
 
 def _header_at(rows: list[Row], start: int, task: TaskName, width: int) -> int | None:
     """A header is known by its names, or by standing above columns that it is unlike."""
     top = list(enumerate(rows[: start + _MOST_TITLES]))[start:]
     for at, row in top:
-        cells = {cell.casefold() for cell in row.cells}
-        if cells & {*_SOURCES} and (task == "generate" or cells & {*_LABELS, *_TRANSLATIONS} - {*_SOURCES}):
+        if _is_named(row, task):
             return at
-    if task != "classify":
+    if task != "classify" or len(rows) - start < 6:
         return None
     counts = [Counter(row.at(column).casefold() for row in rows[start:]) for column in range(width)]
     repeating = [
-        column for column in range(width) if 2 <= len(+counts[column]) <= (len(rows) - start) / 2 + 1
+        column for column in range(width) if 2 <= len(+counts[column]) <= (len(rows) - start) / 3 + 1
     ]
     head = None
     for at, row in top:

@@ -57,6 +57,7 @@ def read_dataset(data: bytes, filename: str, hints: Hints) -> tuple[Dataset, Acc
         task = hints.task or _guess_task(found)
         columns = find_columns(found, task, hints.header, hints.source_column, hints.answer_column)
         _note_rows(notes, "title", "above the table", columns.titles)
+        _note_rows(notes, "header", "that seems to name the columns", columns.doubted)
         examples = list(_tagged(columns, notes) if task == "tag" else _paired(columns, task, notes))
         answer = None if task == "generate" else columns.answer + 1
         account = Account(found.form, notes, columns.names, columns.has_header, columns.source + 1, answer)

@@ -1,0 +1,102 @@
+"""The Train and Models pages, and trained models in the workbench."""
+
+import re
+from random import Random
+
+from tests.browser.lens import assert_printed
+
+
+def noisy_reviews():
+    """Some labels are wrong, so that training cannot end by getting every one right."""
+    random = Random(0)
+    rows = []
+    for number in range(400):
+        word, label = random.choice([("fine", "<i>up"), ("grim", "down")])
+        rows.append(f"{number % 3};{label if number % 7 else 'down'};day {number} was {word}")
+    return "\r\n".join(["Diary", "shift;label;text", *rows]).encode()
+
+
+def test_a_file_is_uploaded_trained_on_stopped_and_opened_in_the_workbench(lens):
+    page = lens.page
+    lens.visit("train")
+    page.set_input_files("#file", {"name": "diary.csv", "mimeType": "text/csv", "buffer": noisy_reviews()})
+    lens.drawn()
+    assert "400 examples" in lens.text("#preview h2")
+    assert lens.texts(".notes li") == ["Left out 1 row above the table: line 1."]
+    for column, label in (("shift", "0"), ("label", "<i>up")):
+        page.select_option("#read-answer_column", label=column)
+        lens.drawn()
+        assert label in lens.texts(".label-counts bdi")
+
+    page.click("#recipe summary")
+    for field, value in (("#patience", "1000"), ("#max_seconds", "600"), ("#probe", "it was fine")):
+        page.fill(field, value)
+    page.click("#train")
+    page.locator("#probes figcaption", has_text="<i>up").wait_for()
+    page.locator("#moment", has_text=re.compile(r"\d{3}")).wait_for()
+    page.click("#stop")
+    page.get_by_text("Training was stopped.").wait_for()
+    learned = page.inner_html("#probes svg")
+    page.fill("#snapshot", "0")
+    page.get_by_text("Before training").wait_for()
+    assert page.inner_html("#probes svg") != learned
+
+    page.click("text=Open in the workbench")
+    page.locator("#sentences").wait_for()
+    lens.type("day 3 was grim")
+    assert lens.text("#said li").startswith("down")
+    assert "values.y" in lens.assert_drawn_as_in_the_api()
+
+
+def test_three_cells_race_and_their_models_are_renamed_and_deleted(lens):
+    page = lens.page
+    page.emulate_media(reduced_motion="reduce")
+    lens.visit("train")
+    page.click('label:has([value="race"])')
+    page.click("#train")
+    page.get_by_text("Open in the workbench").nth(2).wait_for(timeout=90_000)
+    lens.drawn()
+    names = page.eval_on_selector("#score-chart", "({ data }) => data.map(({ name }) => name)")
+    assert names[:3] == ["RNN", "GRU", "LSTM"]
+
+    lens.visit("models")
+    [(model,)] = lens.data('#own .card:has-text("Negation, LSTM")', "model")
+    card = f'[data-model="{model}"]'
+    page.click(f"{card} >> text=Rename")
+    page.keyboard.type("<b>mine")
+    lens.press("Enter")
+    assert lens.text(f"{card} h3") == "<b>mine"
+    page.click(f"{card} summary")
+    page.locator(card).get_by_text("rnn0.W_h").wait_for()
+    page.once("dialog", lambda dialog: dialog.accept())
+    lens.click(f"{card} >> text=Delete")
+    assert page.locator(card).count() == 0
+
+
+def test_each_built_in_model_is_one_click_away_with_its_card(lens):
+    lens.open()
+    models = [model for model in lens.page.request.get("api/v1/models").json()["models"] if model["built_in"]]
+    for model in models:
+        lens.click(f'#trained [data-model="{model["id"]}"]')
+        assert lens.page.is_hidden("#error")
+        assert all(model[part] in lens.text("#model-card") for part in ("data", "credit", "weaknesses"))
+        assert len(lens.texts("#said li")) == len(model["example"]["texts"])
+        assert lens.page.is_hidden('[data-setting="model.units"]')
+
+
+def test_unknown_words_are_marked_and_a_span_finds_passages(lens):
+    lens.open({"model": "sentiment", "texts": ["qqq was awful"]}, tool="units", options={"unit": 3})
+    assert lens.texts("text.unknown") == ["qqq"]
+    states = lens.answer()["values"]["rnn0.h"][0]
+    for button, state in zip(lens.page.locator(".painted button").all(), states, strict=True):
+        assert_printed(button.get_attribute("title"), state[3])
+    lens.click('.painted button:text-is("awful")')
+    assert lens.texts(".found .chosen")[0] in (
+        "awful",
+        "terrible",
+        "bad",
+        "poor",
+        "disappointing",
+        "boring",
+        "slow",
+    )
