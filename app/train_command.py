@@ -1,6 +1,7 @@
 """The `rnn-lens train` command."""
 
 import argparse
+import io
 import signal
 import sys
 import threading
@@ -32,6 +33,8 @@ from rnn_core.training.trainer import ENDINGS, Trainer
 def main(arguments: Sequence[str]) -> None:
     options = _parser().parse_args(arguments)
     threadpool_limits(1)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a label may be beyond the terminal's encoding
     try:
         asked = _asked(vars(options))
         dataset, usual = _dataset(options)

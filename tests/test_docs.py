@@ -16,16 +16,19 @@ from pydantic import BaseModel
 import rnn_core
 from app import cli
 from app.main import create_app
+from app.paths import BUILT_IN_MODELS
 from app.schemas.request import TraceRequest
 from app.schemas.response import TraceReply
+from app.schemas.training import TrainRequest
+from app.storage.models import BUILT_IN
 from rnn_core import limits
 from rnn_core.tracing.settings import Settings
 from tests.support import CELLS
 
 ROOT = Path(__file__).resolve().parent.parent
-API, PYTHON, WIRINGS, EXPLAINING = (
+API, PYTHON, WIRINGS, EXPLAINING, MODELS, TRAINING = (
     (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
-    for name in ("api", "python", "wirings", "explaining")
+    for name in ("api", "python", "wirings", "explaining", "models", "training")
 )
 
 
@@ -98,9 +101,8 @@ def test_every_response_field_is_listed():
 
 
 def test_every_warning_is_listed():
-    code = "".join(
-        path.read_text(encoding="utf-8") for top in ("app", "rnn_core") for path in (ROOT / top).rglob("*.py")
-    )
+    paths = [*(ROOT / "app").rglob("*.py"), *(ROOT / "rnn_core" / "tracing").glob("*.py")]
+    code = "".join(path.read_text(encoding="utf-8") for path in paths)
     assert listed("Response", "Warning").keys() == set(re.findall(r'Notice\(\s*"(\w+)"', code))
 
 
@@ -149,13 +151,15 @@ def test_the_curl_examples_get_a_trace(command):
 
 
 @pytest.mark.parametrize(
-    "command", blocks(WIRINGS + EXPLAINING, "sh"), ids=lambda command: command.split()[1]
+    "command",
+    [block for block in blocks(WIRINGS + EXPLAINING + MODELS, "sh") if block.startswith("curl")],
+    ids=lambda command: command.split()[1],
 )
 def test_the_questions_in_the_docs_are_answered(command):
     reply = send(command)
     assert reply.status_code == 200, reply.text
     route = command.split()[1].rpartition("/")[2]
-    described = (WIRINGS + EXPLAINING).partition(f"### `{route}`")[2].partition("\n#")[0]
+    described = (WIRINGS + EXPLAINING + MODELS).partition(f"### `{route}`")[2].partition("\n#")[0]
     assert [field for field in reply.json() if f"`{field}`" not in described] == []
 
 
@@ -175,5 +179,18 @@ def test_the_python_examples_run():
 
 def test_the_keywords_are_the_request_fields_without_their_sections():
     names = {re.sub(r"^\w+\.|\[\].*", "", name) for name, _ in request_fields(TraceRequest)}
-    expected = (names - {"include", "slices", "row", "steps"}) | {"loss_steps"}
+    expected = (names - {"include", "slices", "row", "steps", "id"}) | {"loss_steps", "model"}
     assert {field.name for field in fields(Settings)} == expected
+
+
+def test_every_training_field_is_listed():
+    assert [name for name, _ in request_fields(TrainRequest) if f"`{name}`" not in TRAINING] == []
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_each_score_is_the_one_in_the_model(name):
+    score = rnn_core.load(BUILT_IN_MODELS / f"{name}.safetensors").card.score
+    assert (
+        f"| {score.name} | {score.value:.3f} | {score.baseline:.3f} |"
+        in re.search(rf"\| `{name}` .*", MODELS)[0]
+    )

@@ -76,7 +76,7 @@ def _table_or_text(data: bytes, suffix: str, hints: Hints) -> Table | str:
     content = tables.decode(data, hints.encoding)
     if not content.strip():
         raise InputError("The file is empty. Choose another.", "file")
-    if tables.is_json(content):
+    if suffix in (".json", ".jsonl", ".ndjson") or tables.is_json(content):
         return tables.read_json(content)
     is_named_a_table = suffix in (".csv", ".tsv", ".conll", ".conllu")
     if hints.task == "generate" and not (is_named_a_table or hints.source_column):
@@ -120,6 +120,14 @@ def _paired(columns: Columns, task: TaskName, notes: list[Notice]) -> Iterator[E
             yield Example(*cells)
         elif row.cells:
             incomplete.append(row)
+    if tall := [row for row in columns.body if any("\n" in cell for cell in row.cells)]:
+        notes.append(
+            Notice(
+                "line_breaks",
+                "A text runs over several lines, and is read as one example. It ends on line "
+                f"{_lines(tall)}.",
+            )
+        )
     _note_rows(notes, "incomplete", "without a text or without its answer", incomplete)
 
 
@@ -161,8 +169,11 @@ def _tagged(columns: Columns, notes: list[Notice]) -> Iterator[Example]:
 
 def _note_rows(notes: list[Notice], code: str, why: str, rows: list[Row]) -> None:
     if rows:
-        lines = ", ".join(str(row.line) for row in rows[:10]) + ", …" * (len(rows) > 10)
-        notes.append(Notice(code, f"Left out {counted(len(rows), 'row')} {why}: line {lines}."))
+        notes.append(Notice(code, f"Left out {counted(len(rows), 'row')} {why}: line {_lines(rows)}."))
+
+
+def _lines(rows: list[Row]) -> str:
+    return ", ".join(str(row.line) for row in rows[:10]) + " and more" * (len(rows) > 10)
 
 
 def _with_tidy_labels(examples: list[Example], task: TaskName, notes: list[Notice]) -> list[Example]:

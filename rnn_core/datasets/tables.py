@@ -158,7 +158,8 @@ def _parse(content: str, separator: str) -> list[Row]:
         return by_line
     width = usual_width(quoted)
     misfits = [sum(len(row.cells) not in (0, width) for row in rows) for rows in (by_line, quoted)]
-    return by_line if misfits[0] <= misfits[1] else quoted
+    # Prose has commas, but no tabs: a quoted stretch with a tab on each line has swallowed whole rows.
+    return by_line if misfits[0] < misfits[1] + (separator == "\t") else quoted
 
 
 def _rows(numbered: Iterable[tuple[int, Iterable[Any]]]) -> list[Row]:

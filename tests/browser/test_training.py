@@ -42,7 +42,7 @@ def test_a_file_is_uploaded_trained_on_stopped_and_opened_in_the_workbench(lens)
     assert page.inner_html("#probes svg") != learned
 
     page.click("text=Open in the workbench")
-    page.locator("#sentences").wait_for()
+    page.locator("#said li").first.wait_for()
     lens.type("day 3 was grim")
     assert lens.text("#said li").startswith("down")
     assert "values.y" in lens.assert_drawn_as_in_the_api()

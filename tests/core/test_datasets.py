@@ -91,7 +91,8 @@ def test_another_encoding_is_named_as_the_cause_and_can_be_chosen(encoding):
 
 def test_a_cell_may_hold_several_lines():
     assert (
-        read(saved([["one\n\ntwo", "good"], *REVIEWS]), task="classify")[0].examples[0].source == "one\n\ntwo"
+        read(saved([["one, then\ntwo", "good"], *REVIEWS]), task="classify")[0].examples[0].source
+        == "one, then\ntwo"
     )
 
 

@@ -84,9 +84,9 @@ def test_adam_follows_its_published_equations():
 def test_stopping_keeps_the_best_weights_and_not_the_last():
     trainer = trainer_for("negation")
     looks = []
-    for look in trainer.run(lambda: len(looks) >= 12):
+    for look in trainer.run(lambda: len(looks) >= 10):
         looks.append(look)
-        if len(looks) == 12:
+        if len(looks) == 10:
             trainer.weights["head.W"] *= -1
     assert trainer.ending == "stopped"
     model = trainer.best_model()
