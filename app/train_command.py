@@ -42,6 +42,14 @@ def main(arguments: Sequence[str]) -> None:
             raise InputError(
                 f"There is no folder {options.output.parent}. Make it, or choose another --output."
             )
+        if (
+            options.output
+            and options.output.exists()
+            and not (options.output.is_file() and options.output.suffix == ".safetensors")
+        ):
+            raise InputError(
+                f"{options.output} exists, and is no .safetensors file. Choose another --output."
+            )
         model = _train(Trainer(dataset, Recipe(**USUAL[dataset.task] | usual | asked.choices())))
         _save(replace(model, card=replace(model.card, name=asked.name or model.card.name)), options.output)
     except RequestValidationError as error:
@@ -137,7 +145,7 @@ def _train(trainer: Trainer) -> Model:
     score = model.card.score
     assert score is not None
     assert trainer.ending is not None
-    print(ENDINGS[trainer.ending])
+    print(ENDINGS[trainer.ending], model.card.weaknesses)
     print(f"Held out: {score.name} {score.value:.3f}, on {counted(score.examples, 'example')}.")
     print(f"Baseline: {score.baseline:.3f}, by {score.baseline_rule}.")
     return model

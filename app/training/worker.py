@@ -61,6 +61,7 @@ def events(job: Job, is_stopped: Callable[[], bool]) -> Iterator[dict[str, Any]]
                 **vars(snapshot(trainer.current_model(), dataset, samples, probe)),
             }
 
+    assert trainer.ending is not None
     model = trainer.best_model()
     card = replace(
         model.card, name=asked.name or model.card.name, description=built_in.description if built_in else ""
@@ -71,7 +72,7 @@ def events(job: Job, is_stopped: Callable[[], bool]) -> Iterator[dict[str, Any]]
         "model": job.model,
         "score": card.score,
         "ending": trainer.ending,
-        "message": trainer.ending and ENDINGS[trainer.ending],
+        "message": f"{ENDINGS[trainer.ending]} {card.weaknesses}".strip(),
         "best_step": trainer.best_step,
     }
 

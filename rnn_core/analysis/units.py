@@ -1,6 +1,7 @@
 """What a unit means: where it fires, whether an answer needs it, and which others fire with it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -113,7 +114,7 @@ def passages_plan(plan: Plan) -> Plan | None:
     model = plan.settings.model
     if model is None or model.interface.features:
         return None
-    tokenize = text.TOKENIZERS[model.interface.tokenizer]
+    tokenize = partial(text.split, tokenizer=model.interface.tokenizer, known=model.interface.vocabulary)
     rows = [
         row for passage in model.card.passages[:1000] if (row := tokenize(passage[:1000])[:_PASSAGE_STEPS])
     ]

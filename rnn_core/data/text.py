@@ -3,7 +3,7 @@
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -56,6 +56,15 @@ TOKENIZERS: dict[TokenizerName, Callable[[str], list[str]]] = {
     "keras_tokenizer": keras_tokenizer,
     "keras_text_vectorization": keras_text_vectorization,
 }
+
+
+def split(text: str, tokenizer: TokenizerName, known: Container[str] = ()) -> list[str]:
+    """A model that was trained on a file's own tokens may know “u.s.” whole, which `words` would cut up."""
+    if tokenizer != "words" or not known:
+        return TOKENIZERS[tokenizer](text)
+    return [
+        token for piece in text.lower().split() for token in ([piece] if piece in known else words(piece))
+    ]
 
 
 def build_vocabulary(

@@ -9,40 +9,28 @@ from rnn_core.datasets.tables import Row, Table, usual_width
 from rnn_core.errors import InputError
 from rnn_core.tracing.checks import some
 
-_SOURCES = [
-    "text",
-    "sentence",
-    "review",
-    "message",
-    "tweet",
-    "comment",
-    "content",
-    "source",
-    "input",
-    "question",
-    "english",
-    "en",
-    "src",
-    "word",
-    "words",
-    "token",
-    "tokens",
-    "name",
-]
+# Column names, the likeliest first.
+_TEXTS = ["text", "sentence", "review", "message", "tweet", "comment", "content", "headline", "post"]
+_SOURCES: dict[TaskName, list[str]] = {
+    "classify": _TEXTS,
+    "tag": ["word", "words", "token", "tokens", *_TEXTS],
+    "translate": ["source", "src", "input", "question", *_TEXTS],
+    "generate": [*_TEXTS, "name"],
+}
 _LABELS = ["label", "labels", "class", "category", "sentiment", "target", "tag", "tags", "ner_tags", "intent"]
-_TRANSLATIONS = [
-    "target",
-    "translation",
-    "output",
-    "answer",
+_TRANSLATIONS = ["target", "tgt", "translation", "output", "answer"]
+_LANGUAGES = {
+    "english",
     "french",
     "german",
     "spanish",
-    "fr",
-    "de",
-    "es",
-    "tgt",
-]
+    "italian",
+    "portuguese",
+    "dutch",
+    "russian",
+    "chinese",
+}
+_LANGUAGES |= {"en", "fr", "de", "es", "it", "pt", "nl", "ru", "zh"}
 _NUMBER = re.compile(r"[-+]?[\d.,]*")
 _MOST_TITLES = 10
 
@@ -105,7 +93,10 @@ def find_columns(
 
 def _is_named(row: Row, task: TaskName) -> bool:
     cells = {cell.casefold() for cell in row.cells}
-    return bool(cells & {*_SOURCES} and (task == "generate" or cells & {*_LABELS, *_TRANSLATIONS}))
+    if task == "translate" and (len(cells & _LANGUAGES) > 1 or "english" in cells):
+        return max(map(len, cells)) < 12
+    sources = {name for names in _SOURCES.values() for name in names}
+    return bool(cells & sources and (task == "generate" or cells & {*_LABELS, *_TRANSLATIONS}))
 
 
 def _header_at(rows: list[Row], start: int, task: TaskName, width: int) -> int | None:
@@ -182,7 +173,7 @@ def _choose(
     fewest = [-len(set(column)) if len(set(column)) > 1 else -1e9 for column in values]
 
     if source is None:
-        source = _named(names, _SOURCES[-5:] + _SOURCES if task == "tag" else _SOURCES, answer)
+        source = _named(names, _SOURCES[task], answer)
     if source is None:
         source = best(answer, first_text if task in ("translate", "tag") else longest)
     if answer is None:

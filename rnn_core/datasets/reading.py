@@ -97,18 +97,27 @@ def _table_or_text(data: bytes, suffix: str, hints: Hints) -> Table | str:
 
 
 def _guess_task(table: Table) -> TaskName:
-    rows = [row for row in table.rows[:3000] if row.filled > 1]
+    filled = [row for row in table.rows if row.filled > 1]
+    rows = filled[:: len(filled) // 3000 + 1]  # from all over, since a file may be sorted by label
     if not rows:
         return "generate"
     width = tables.usual_width(rows)
     kinds = [len({row.at(column) for row in rows} - {""}) for column in range(width)]
     has_labels = any(1 < count <= min(100, len(rows) / 2 + 1) for count in kinds)
     names = {name.casefold() for name in table.names or rows[0].cells}
-    has_breaks = sum(not row.cells for row in table.rows[:3000]) > len(rows) / 200 + 1
+    has_breaks = sum(not row.cells for row in table.rows) > len(filled) / 200 + 1
     are_words = sum(" " in cell for row in rows for cell in row.cells) < len(rows) / 20
-    if names & {"tag", "tags", "ner_tags"} or (has_labels and has_breaks and are_words):
+    # Two cells with as many words each: a sentence, and its tags.
+    are_aligned = all(
+        len({cell.count(" ") for cell in row.cells if " " in cell}) < 2
+        and sum(" " in cell for cell in row.cells) != 1
+        for row in rows[1:]
+    )
+    if (names & {"tag", "tags", "ner_tags"} and (are_words or are_aligned)) or (
+        has_labels and has_breaks and are_words
+    ):
         return "tag"
-    return "classify" if has_labels or names & {"label", "class"} else "translate"
+    return "classify" if has_labels or names & {"label", "class", "tag", "tags"} else "translate"
 
 
 def _paired(columns: Columns, task: TaskName, notes: list[Notice]) -> Iterator[Example]:
@@ -124,7 +133,7 @@ def _paired(columns: Columns, task: TaskName, notes: list[Notice]) -> Iterator[E
         notes.append(
             Notice(
                 "line_breaks",
-                "A text runs over several lines, and is read as one example. It ends on line "
+                "A text runs over several lines, and is read as one example. It begins on line "
                 f"{_lines(tall)}.",
             )
         )

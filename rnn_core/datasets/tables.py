@@ -20,6 +20,7 @@ Encoding: TypeAlias = Literal["utf-8", "utf-16", "windows-1252"]
 
 # The rarer a mark is in prose, the likelier it is the separator if every line has it.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_MOST_SHEETS = 8
 
 
 class Row(NamedTuple):
@@ -61,7 +62,7 @@ def is_workbook(data: bytes) -> bool:
 
 
 def read_workbook(data: bytes) -> Table:
-    """The first sheet that has anything in it."""
+    """The longest sheet, since the first is often a note."""
     import openpyxl  # late: it takes a quarter of a second
 
     try:
@@ -69,11 +70,14 @@ def read_workbook(data: bytes) -> Table:
             limits.UNPACKED_BYTES.check(sum(part.file_size for part in archive.infolist()), "file")
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             book: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        for sheet in book.worksheets:
+        tables = []
+        for sheet in book.worksheets[:_MOST_SHEETS]:
             sheet.reset_dimensions()  # some programs write a wrong size
             rows = _rows(enumerate(sheet.iter_rows(values_only=True), start=1))
-            if any(row.cells for row in rows):
-                return Table(rows, f"the sheet “{sheet.title}”, of {len(book.worksheets)} in the workbook")
+            tables.append(Table(rows, f"the sheet “{sheet.title}”, the longest of {len(book.worksheets)}"))
+        longest = max(tables, key=lambda table: sum(bool(row.cells) for row in table.rows))
+        if any(row.cells for row in longest.rows):
+            return longest
     except InputError:
         raise
     except Exception:  # a damaged archive can fail in any of the parsers under openpyxl
@@ -82,31 +86,51 @@ def read_workbook(data: bytes) -> Table:
 
 
 def is_json(content: str) -> bool:
-    return "".join(content.lstrip()[:200].split()).startswith(('{"', '[{"'))
+    return "".join(content.lstrip()[:200].split()).startswith(('{"', '[{"', '[["', '["'))
 
 
 def read_json(content: str) -> Table:
-    """An object a line, or a list of objects."""
+    """A record (an object or a list) on each line, or a list of them, perhaps inside an object."""
     limits.TABLE_CELLS.check(sum(map(content.count, ",[{")), "file")
-    is_list = content.lstrip().startswith("[")
-    records: list[tuple[int, Any]] = []
-    for line, piece in enumerate([content] if is_list else content.split("\n"), start=1):
-        try:
-            records += [(line, from_json(piece))] if piece.strip() else []
-        except ValueError as error:
-            where = "The file" if is_list else f"Line {line}"
-            raise InputError(
-                f"{where} is not valid JSON ({error}). Mend it, one object a line.", "file"
-            ) from None
-    records = list(enumerate(records[0][1], start=1)) if is_list else records
+    records = _json_records(content)
     for line, record in records:
-        if not isinstance(record, dict):
-            raise InputError(f"Entry {line} is not an object in braces. Mend or remove it.", "file")
-    names = list(dict.fromkeys(name for _, record in records for name in record))
+        if not isinstance(record, dict | list) or type(record) is not type(records[0][1]):
+            raise InputError(f'Entry {line} is not a record like {{"text": …, "label": …}}. Mend it.', "file")
+    if not records or isinstance(records[0][1], list):
+        return Table(_rows(records), "JSON")
+    flat = [(line, _flattened(record)) for line, record in records]
+    names = list(dict.fromkeys(name for _, record in flat for name in record))
     limits.COLUMNS.check(len(names), "file")
     return Table(
-        _rows((line, [record.get(name) for name in names]) for line, record in records), "JSON", names=names
+        _rows((line, [record.get(name) for name in names]) for line, record in flat), "JSON", names=names
     )
+
+
+def _json_records(content: str) -> list[tuple[int, Any]]:
+    lines = [(number, line) for number, line in enumerate(content.split("\n"), start=1) if line.strip()]
+    if len(lines) > 1 and lines[0][1].rstrip().endswith(("}", "]")):
+        return [(number, _json(line, f"Line {number}")) for number, line in lines]
+    whole = _json(content, "The file")
+    parts = whole.values() if isinstance(whole, dict) else [whole]
+    lists = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict | list)]
+    if len(lists) > 1:
+        raise InputError("The file holds several lists of records. Save one of them alone.", "file")
+    return list(enumerate(lists[0] if lists else [whole], start=1))
+
+
+def _json(piece: str, where: str) -> Any:
+    try:
+        return from_json(piece)
+    except ValueError as error:
+        raise InputError(f"{where} is not valid JSON ({error}). Mend it there.", "file") from None
+
+
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    """{"translation": {"en": …, "fr": …}} has the columns en and fr."""
+    inner = {
+        name: value for part in record.values() if isinstance(part, dict) for name, value in part.items()
+    }
+    return inner | {name: value for name, value in record.items() if not isinstance(value, dict)}
 
 
 def find_separator(content: str, candidates: Iterable[str], least_share: float = 0.5) -> str | None:
@@ -151,11 +175,16 @@ def _parse(content: str, separator: str) -> list[Row]:
     by_line = [_row(number, alone(line)) for number, line in enumerate(lines, start=1)]
     if '"' not in content:
         return by_line
-    try:
-        records = reader(io.StringIO(content))
-        quoted = [_row(records.line_num, cells) for cells in records]
-    except csv.Error:
-        return by_line
+    quoted: list[Row] = []
+    at = 0
+    while at < len(lines):
+        records = reader(f"{lines[later]}\n" for later in range(at, len(lines)))
+        try:
+            quoted.append(_row(at + 1, next(records)))
+            at += records.line_num
+        except csv.Error:
+            quoted.append(by_line[at])
+            at += 1
     width = usual_width(quoted)
     misfits = [sum(len(row.cells) not in (0, width) for row in rows) for rows in (by_line, quoted)]
     # Prose has commas, but no tabs: a quoted stretch with a tab on each line has swallowed whole rows.

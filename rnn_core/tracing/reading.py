@@ -1,6 +1,6 @@
 """Reads texts, ids or vectors into a padded batch, and remembers the words."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -55,9 +55,8 @@ def read(settings: Settings, more_words: Sequence[list[str]] = ()) -> Reading:
         reading = replace(reading, vocabulary=_checked(settings.vocabulary or {}))
         reading = replace(reading, words=max(reading.words, _words_needed(reading.vocabulary)))
     elif settings.texts is not None:
-        # A generator that was trained to begin from nothing needs a first token to read.
-        is_started = settings.model is not None and text.START in settings.model.interface.vocabulary
-        rows = tokenize(settings.texts, settings.tokenizer, "texts", [text.START] * is_started)
+        trained = settings.model.interface.vocabulary if settings.model else {}
+        rows = tokenize(settings.texts, settings.tokenizer, "texts", trained)
         vocabulary, notices = vocabulary_for([*rows, *more_words], settings.tokenizer, settings.vocabulary)
         reading = replace(read_tokens(rows, vocabulary, _padding(rows, "texts", settings)), notices=notices)
         if settings.inputs is not None:
@@ -91,7 +90,7 @@ def scaled(batch: Batch, features: Sequence[Feature]) -> Batch:
 
 
 def tokenize(
-    texts: Texts, tokenizer: text.TokenizerName, name: str, start: Sequence[str] = ()
+    texts: Texts, tokenizer: text.TokenizerName, name: str, trained: Container[str] = ()
 ) -> list[list[str]]:
     sentences = text.lines(texts) if isinstance(texts, str) else texts
     limits.ROWS.check(len(sentences), name)
@@ -104,7 +103,9 @@ def tokenize(
     limits.CHARACTERS.check(
         sum(len(s) if isinstance(s, str) else sum(map(len, s)) + len(s) for s in sentences), name
     )
-    rows = [[*start, *(text.TOKENIZERS[tokenizer](s) if isinstance(s, str) else s)] for s in sentences]
+    # A generator that was trained to begin from nothing needs a first token to read.
+    start = [text.START] * (text.START in trained)
+    rows = [[*start, *(text.split(s, tokenizer, trained) if isinstance(s, str) else s)] for s in sentences]
     for number, (sentence, row) in enumerate(zip(sentences, rows, strict=True)):
         if not row:
             only_marks = tokenizer.startswith("keras") and isinstance(sentence, str) and sentence.strip()

@@ -36,6 +36,7 @@ ENDINGS: dict[Ending, str] = {
 
 _SHORTEST_EPOCH = 250  # steps. On a small data set, a few real epochs are too few to judge patience by.
 _PASSAGES = 200
+_FEW = "Its score rests on few examples, and they also chose its weights. On new ones it may do far worse."
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,7 @@ class Trainer:
             name=f"{dataset.name}, {self.recipe.cell.upper()}({self.recipe.units})",
             data=f"{dataset.name}: {len(self.examples):,} examples to train on",
             credit=dataset.credit,
+            weaknesses=_FEW if len(self.held_out) < 100 else "",
             score=verdict.measure,
             recipe=vars(self.recipe) | {"batch_size": self.batch_size, "best_step": self.best_step},
             texts=[line[: 1 if dataset.tokenizer == "characters" else None] for line in lines[:4]]

@@ -19,7 +19,7 @@ export function scoreLine({ name, value, baseline, baseline_rule, examples }) {
     html(
       "small",
       {},
-      `on ${count(examples, "unseen example")}. Baseline ${scoreText(name, baseline)}: ${baseline_rule}.`,
+      `on ${count(examples, "held-out example")}. Baseline ${scoreText(name, baseline)}: ${baseline_rule}.`,
     ),
   );
 }

@@ -117,7 +117,12 @@ def test_the_command_trains_on_a_file(tmp_path, capsys):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"), [(["missing.csv"], "No such file"), (["names", "--dropout", "2"], "--dropout")]
+    ("arguments", "cause"),
+    [
+        (["missing.csv"], "No such file"),
+        (["names", "--output", __file__], "exists"),
+        (["names", "--dropout", "2"], "--dropout"),
+    ],
 )
 def test_the_command_names_what_is_wrong(arguments, cause):
     with pytest.raises(SystemExit, match=cause):

@@ -139,7 +139,7 @@ class Lens:
 
     def assert_drawn_as_in_the_api(self, within="main"):
         """Holds every printed number to the API's, as closely as it is printed. Gives the tensors seen."""
-        answer, numbers = self.answer(), self.numbers(within)
+        answer, numbers = self.answer(self.request | {"include": ["*"]}), self.numbers(within)
         for number in numbers:
             assert_printed(number.text, np.array(answer[number.kind][number.name])[number.index], number)
         return {f"{number.kind}.{number.name}" for number in numbers}

@@ -100,3 +100,13 @@ def test_unknown_words_are_marked_and_a_span_finds_passages(lens):
         "boring",
         "slow",
     )
+
+
+def test_a_wrong_column_can_be_put_right_after_a_refusal(lens):
+    lens.visit("train")
+    lens.type("text,category,y\ngood day,all,up\nbad day,all,down\nfine day,all,up", into="#pasted")
+    assert "same label" in lens.text("#preview .problem")
+    lens.page.select_option("#read-answer_column", label="y")
+    lens.drawn()
+    assert lens.texts(".label-counts bdi") == ["up", "down"]
+    lens.problems[:] = [problem for problem in lens.problems if "status of 422" not in problem]

@@ -41,7 +41,8 @@ def typed(rows, separator="\t", end="\n"):
 
 def workbook(rows):
     book, file = openpyxl.Workbook(), io.BytesIO()
-    sheet = book.create_sheet("Reviews")  # behind an empty one
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("Reviews")
     for row in rows:
         sheet.append(row)
     book.save(file)
@@ -70,6 +71,15 @@ SAVINGS = {
     "padded cells": typed(REVIEWS, "  \t "),
     "json lines": "\n".join(map(json.dumps, RECORDS)).encode(),
     "json list": json.dumps(RECORDS, indent=2).encode(),
+    "json in an object": json.dumps({"count": 6, "data": RECORDS}, indent=1).encode(),
+    "json pairs": json.dumps(REVIEWS, indent=1).encode(),
+    "nested json": "\n".join(
+        json.dumps({"id": at, "row": record}) for at, record in enumerate(RECORDS)
+    ).encode(),
+    "a column called tag": saved([["post", "tag"], *REVIEWS]),
+    "a column called name": saved(
+        [["name", "body", "label"], *([f"u{at}", *row] for at, row in enumerate(REVIEWS))]
+    ),
     "workbook": workbook([["Lunch survey"], [], *HEADER, *REVIEWS]),
 }
 
@@ -94,6 +104,14 @@ def test_a_cell_may_hold_several_lines():
         read(saved([["one, then\ntwo", "good"], *REVIEWS]), task="classify")[0].examples[0].source
         == "one, then\ntwo"
     )
+
+
+def test_one_stray_quote_spoils_no_other_row():
+    data = saved([["one, then\ntwo, too", "good"], *REVIEWS[:2]]) + b'"Oops" he said,bad'
+    assert [text for text, _ in read(data, task="classify")[0].examples][::3] == [
+        "one, then\ntwo, too",
+        '"Oops" he said',
+    ]
 
 
 def test_every_row_that_is_left_out_or_changed_is_reported():

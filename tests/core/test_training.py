@@ -9,6 +9,7 @@ import rnn_core
 from rnn_core import optimizers
 from rnn_core.data.text import Spacing, words
 from rnn_core.datasets.builtin import BUILT_IN
+from rnn_core.datasets.dataset import Dataset, Example
 from rnn_core.training.encoding import split
 from rnn_core.training.measuring import entity_f1
 from rnn_core.training.recipe import USUAL, Recipe
@@ -106,6 +107,15 @@ def test_exact_match_is_what_a_free_run_gets():
     model, (texts, answers) = trainer.best_model(), zip(*trainer.held_out, strict=True)
     right = np.mean(np.equal(rnn_core.trace(texts, model=model).predictions, answers))
     assert 0 < right == model.card.score.value < 1
+
+
+def test_a_tagger_reads_typed_text_as_its_file_was_cut():
+    examples = [Example([f"w{at}", "U.S.", "Wi-Fi"], ["O", "B-place", "O"]) for at in range(20)]
+    trainer = Trainer(Dataset("Places", "tag", examples), Recipe(units=3, max_steps=1))
+    list(trainer.run())
+    model = trainer.best_model()
+    assert rnn_core.trace(["U.S. Wi-Fi w1!"], model=model).tokens == [["u.s.", "wi-fi", "w1", "!"]]
+    assert "few examples" in model.card.weaknesses
 
 
 def test_no_held_out_text_is_trained_on():

@@ -76,7 +76,7 @@ function runnerLine({ cell, start, snapshots, result, example, error, isStopping
   const line = html("li", { class: `runner ${cell}` }, name);
   if (error) return fill(line, name, html("p", { class: "problem", role: "alert" }, error));
   if (result && last) {
-    const kept = `${result.message} It took ${last.seconds.toFixed(1)} s. The weights of step ${count(result.best_step)} are saved.`;
+    const kept = `${result.message} The weights of step ${count(result.best_step)} are saved, after ${last.seconds.toFixed(1)} s.`;
     return fill(
       line,
       name,

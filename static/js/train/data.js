@@ -30,13 +30,21 @@ const open = newestOnly(async (isStale) => {
   } catch (error) {
     problem = messageOf(error);
   }
+  // Any two columns can be read as pairs, which tells what there is to choose from.
+  const pairs = {
+    encoding: ("file" in asked && asked.hints.encoding) || "",
+    task: "translate",
+    store: "false",
+  };
+  const { columns = [] } =
+    dataset ?? (("file" in asked && (await upload(asked.file, pairs).catch(() => null))) || {});
   if (isStale()) return;
   state.dataset = dataset;
   state.datasetId = dataset && (async () => ("id" in asked ? asked.id : store(asked.file, asked.hints)));
   showPreview(
     dataset,
     problem,
-    "file" in asked ? { name: asked.file.name, hints: asked.hints, change } : null,
+    "file" in asked ? { name: asked.file.name, hints: asked.hints, columns, change } : null,
   );
   state.announce("dataset");
   document.body.dataset.status = "ready";

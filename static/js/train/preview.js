@@ -4,7 +4,7 @@ import { labelledWords } from "lens/cards.js";
 import { fill, find, html } from "lens/dom.js";
 import { count } from "lens/format.js";
 
-/** @typedef {{name: string, hints: Record<string, string>, change: (name: string, value: string) => void}} Upload */
+/** @typedef {{name: string, hints: Record<string, string>, columns: string[], change: (name: string, value: string) => void}} Upload */
 
 const TASKS = {
   classify: "label each text",
@@ -21,14 +21,10 @@ const HEADINGS = {
 };
 const MOST_LABELS = 12;
 
-/** @type {string[]} of the last reading that worked, so that a wrong column can be put right */
-let columns = [];
-
 /** @param {DatasetDetails | null} dataset @param {string} problem @param {Upload | null} upload */
 export function showPreview(dataset, problem, upload) {
   const panel = find("#preview");
   const focused = panel.querySelector(":focus")?.id;
-  columns = dataset?.columns ?? (upload && Object.keys(upload.hints).length ? columns : []);
   const size =
     dataset && `${count(dataset.examples, "example")}${dataset.form ? `, read as ${dataset.form}` : ""}`;
   fill(
@@ -48,7 +44,7 @@ export function showPreview(dataset, problem, upload) {
 }
 
 /** @param {DatasetDetails | null} dataset @param {Upload} upload */
-function controls(dataset, { hints, change }) {
+function controls(dataset, { hints, columns, change }) {
   /** @param {string} name @param {string} label @param {Record<string, string>} options @param {unknown} found */
   const list = (name, label, options, found) => {
     const current = String(hints[name] || (found ?? ""));

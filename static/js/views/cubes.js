@@ -167,7 +167,7 @@ function drawBlock(run, surface, width, turn) {
         [right + 0.3, bottom, Math.max(back, 1.5)],
         "batch",
         size(rows.length, run.rows, "sentence"),
-        rows.length > 2 ? [36, 18] : [44, 14],
+        rows.length > 2 ? [36, 18] : rows.length > 1 ? [44, 14] : [50, -6],
       ),
     ],
   });
