@@ -145,7 +145,7 @@ PLANS = {
             "credit": "The contributors to tatoeba.org. CC BY 2.0.",
             "weaknesses": "Most new sentences come out wrong, though often nearly right. It has no "
             "attention, so past five words it loses the thread.",
-            "texts": ["My dog is tired.", "We like your house.", "Is she happy?"],
+            "texts": ["Where is my car?", "They are my friends.", "I love this song.", "We lost the keys."],
             "passages": _from_grammar(
                 "I|You|We|They|I don't|We never|You don't",
                 "like|want|need|have|see|love|know|hate",

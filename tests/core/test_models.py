@@ -58,7 +58,7 @@ def test_the_shipped_weights_stay_under_10_mb():
         ("sentiment", "a wonderful little film", "positive"),
         ("sentiment", ["Awful", "SERVICE"], "negative"),
         ("entities", "weather in Norway tomorrow", ["O", "O", "B-country", "B-timeRange"]),
-        ("translate", "My dog is tired.", "mon chien est fatigué."),
+        ("translate", "Where is my car?", "où est ma voiture ?"),
         ("dates", "Monday, July 21, 1969", "lundi 21 juillet 1969"),
         ("counter", "aabbb", ["a", "a", "a", "even", "b"]),
         ("brackets", "())(", "unbalanced"),
