@@ -9,6 +9,7 @@ import time
 import webbrowser
 from collections.abc import Sequence
 from importlib.metadata import version
+from pathlib import Path
 
 import uvicorn
 
@@ -37,6 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         metavar="NAME",
         help="a domain name to answer to, such as a proxy's",
     )
+    parser.add_argument("--lessons", type=Path, metavar="FOLDER", help="lesson files of your own")
     parser.add_argument("--no-browser", action="store_true", help="do not open the page")
     parser.add_argument("--version", action="version", version=version("rnn-lens"))
     options = parser.parse_args(arguments)
@@ -49,6 +51,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     os.environ["RNN_LENS_HOSTS"] = ",".join(
         [os.environ.get("RNN_LENS_HOSTS", ""), options.host, *options.allow_host]
     )
+    os.environ["RNN_LENS_LISTENING"] = options.host
+    if options.lessons:
+        if not options.lessons.is_dir():
+            parser.error("--lessons must be a folder")
+        os.environ["RNN_LENS_LESSONS"] = str(options.lessons.absolute())
     _check_address(options.host, options.port)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{options.port}/"

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter
 from pydantic import Field
 
-from app.routes.asking import ask, described
+from app.questions import question
 from app.schemas.request import Name, Run, Strict, Whole
 from rnn_core import limits
 from rnn_core.analysis import bptt, vanishing
@@ -14,9 +14,10 @@ from rnn_core.analysis.explain import Explanation, explain
 from rnn_core.analysis.influence import Influence, influence
 from rnn_core.analysis.nudging import GradientCheck, check_gradient
 from rnn_core.analysis.terms import Source
+from rnn_core.tracing.plan import Plan
 from rnn_core.tracing.run import run_plan
 
-router = APIRouter(prefix="/api/v1", tags=["explaining"])
+router = APIRouter(prefix="/api/v1", tags=["Explaining"])
 Index = Annotated[list[Whole], Field(max_length=3)]
 
 
@@ -36,29 +37,25 @@ class ExplainRequest(AddressRequest):
     """How many products of a long sum to list."""
 
 
-@router.post("/explain", summary="The sum that made one number", **described(ExplainRequest, Explanation))
-async def explained(request: Request) -> Response:
-    return await ask(
-        request, ExplainRequest, lambda asked, plan: explain(run_plan(plan), asked.address(), asked.top)
-    )
+@question(router, "explain", "The sum that made one number", ExplainRequest, Explanation)
+def explained(asked: ExplainRequest, plan: Plan) -> Explanation:
+    return explain(run_plan(plan), asked.address(), asked.top)
 
 
 class CheckRequest(AddressRequest):
     nudge: Annotated[float, Field(ge=1e-9, le=1)] = 1e-5
 
 
-@router.post(
-    "/check", summary="A gradient beside its measured slope", **described(CheckRequest, GradientCheck)
+@question(
+    router,
+    "check",
+    "A gradient beside its measured slope",
+    CheckRequest,
+    GradientCheck,
+    work=lambda _, plan: plan.work + 2 * plan.work_for(rows=len(plan.task.source.lengths), dtype="float64"),
 )
-async def check(request: Request) -> Response:
-    return await ask(
-        request,
-        CheckRequest,
-        lambda asked, plan: check_gradient(run_plan(plan), asked.address(), asked.nudge),
-        work=lambda _, plan: (
-            plan.work + 2 * plan.work_for(rows=len(plan.task.source.lengths), dtype="float64")
-        ),
-    )
+def check(asked: CheckRequest, plan: Plan) -> GradientCheck:
+    return check_gradient(run_plan(plan), asked.address(), asked.nudge)
 
 
 class TriangleRequest(Run):
@@ -68,16 +65,16 @@ class TriangleRequest(Run):
     unit: Whole = 0
 
 
-@router.post(
-    "/bptt", summary="What each loss sends to each state", **described(TriangleRequest, bptt.Triangle)
+@question(
+    router,
+    "bptt",
+    "What each loss sends to each state",
+    TriangleRequest,
+    bptt.Triangle,
+    work=lambda asked, plan: bptt.triangle_work(plan, asked.row),
 )
-async def triangle(request: Request) -> Response:
-    return await ask(
-        request,
-        TriangleRequest,
-        lambda asked, plan: bptt.triangle(run_plan(plan), asked.row, asked.name, asked.unit),
-        work=lambda asked, plan: bptt.triangle_work(plan, asked.row),
-    )
+def triangle(asked: TriangleRequest, plan: Plan) -> bptt.Triangle:
+    return bptt.triangle(run_plan(plan), asked.row, asked.name, asked.unit)
 
 
 class SharesRequest(Run):
@@ -86,16 +83,16 @@ class SharesRequest(Run):
     """The entry to follow. By default, the first."""
 
 
-@router.post(
-    "/shares", summary="Each step's share of a weight's gradient", **described(SharesRequest, bptt.Shares)
+@question(
+    router,
+    "shares",
+    "Each step's share of a weight's gradient",
+    SharesRequest,
+    bptt.Shares,
+    work=lambda asked, plan: bptt.shares_work(plan, asked.name),
 )
-async def shares(request: Request) -> Response:
-    return await ask(
-        request,
-        SharesRequest,
-        lambda asked, plan: bptt.shares(run_plan(plan), asked.name, tuple(asked.index)),
-        work=lambda asked, plan: bptt.shares_work(plan, asked.name),
-    )
+def shares(asked: SharesRequest, plan: Plan) -> bptt.Shares:
+    return bptt.shares(run_plan(plan), asked.name, tuple(asked.index))
 
 
 class ConditionOptions(Strict):
@@ -117,16 +114,16 @@ class VanishingRequest(Run):
         return vanishing.Conditions(**dict(self.conditions))
 
 
-@router.post(
-    "/vanishing", summary="Gradient against distance", **described(VanishingRequest, vanishing.Fading)
+@question(
+    router,
+    "vanishing",
+    "Gradient against distance",
+    VanishingRequest,
+    vanishing.Fading,
+    work=lambda asked, plan: vanishing.fading_work(plan, asked.chosen()),
 )
-async def fading(request: Request) -> Response:
-    return await ask(
-        request,
-        VanishingRequest,
-        lambda asked, plan: vanishing.fading(run_plan(plan), asked.row, asked.chosen()),
-        work=lambda asked, plan: vanishing.fading_work(plan, asked.chosen()),
-    )
+def fading(asked: VanishingRequest, plan: Plan) -> vanishing.Fading:
+    return vanishing.fading(run_plan(plan), asked.row, asked.chosen())
 
 
 class InfluenceRequest(Run):
@@ -135,13 +132,13 @@ class InfluenceRequest(Run):
     index: Index
 
 
-@router.post(
-    "/influence", summary="How each word acts on one output", **described(InfluenceRequest, Influence)
+@question(
+    router,
+    "influence",
+    "How each word acts on one output",
+    InfluenceRequest,
+    Influence,
+    work=lambda _, plan: plan.work + plan.work_for(rows=1),
 )
-async def influences(request: Request) -> Response:
-    return await ask(
-        request,
-        InfluenceRequest,
-        lambda asked, plan: influence(run_plan(plan), asked.name, tuple(asked.index)),
-        work=lambda _, plan: plan.work + plan.work_for(rows=1),
-    )
+def influences(asked: InfluenceRequest, plan: Plan) -> Influence:
+    return influence(run_plan(plan), asked.name, tuple(asked.index))

@@ -1,79 +1,23 @@
 """/api/v1/models, and generating with one."""
 
 import re
-from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 
 from app import bodies, openapi
-from app.errors import Refusal
-from app.schemas.library import ModelDetails, ModelList, ModelSummary, ModelUpload, Renaming
+from app.descriptions import details, summaries
+from app.schemas.library import ModelDetails, ModelList, ModelUpload, Renaming
 from app.schemas.response import errors
 from app.schemas.training import Generated, GenerateRequest
 from app.services import services
-from app.storage.models import BUILT_IN, Models
-from rnn_core import InputError, Model, limits
-from rnn_core.tracing.design import design_of
+from rnn_core import InputError, limits
 from rnn_core.tracing.plan import Plan, make_plan
 from rnn_core.tracing.run import run_plan
 from rnn_core.tracing.stored import settings_for
 from rnn_core.tracing.writing import written
 
 router = APIRouter(prefix="/api/v1", tags=["Models"])
-
-
-def summaries(models: Models) -> list[ModelSummary]:
-    """A damaged file is listed with its problem, so that it hides no other and can be deleted."""
-    listed = []
-    for model_id in models.ids():
-        try:
-            listed.append(ModelSummary(**_summary(models, model_id)))
-        except InputError as error:
-            listed.append(
-                ModelSummary(id=model_id, name=f"{model_id}.safetensors", built_in=False, problem=str(error))
-            )
-        except (Refusal, FileNotFoundError):
-            continue  # deleted a moment ago
-    return listed
-
-
-def _summary(models: Models, model_id: str) -> dict[str, Any]:
-    model = models.outline(model_id)
-    card, interface = model.card, model.interface
-    example: dict[str, Any] = {"model": {"id": model_id}, "texts": card.texts}
-    example |= {"inputs": card.inputs} if card.inputs else {}
-    example |= {"temperature": 0.8} if interface.readout == "feedback" else {}
-    return {name: value for name, value in vars(card).items() if name in ModelSummary.model_fields} | {
-        "id": model_id,
-        "built_in": model_id in BUILT_IN,
-        "bytes": models.path(model_id).stat().st_size,
-        "architecture": _architecture(model),
-        "readout": interface.readout,
-        "tokenizer": interface.tokenizer,
-        "parameters": model.network.parameters,
-        "labels": interface.labels,
-        "features": [feature.name for feature in interface.features],
-        "example": example,
-    }
-
-
-def _architecture(model: Model) -> str:
-    design = design_of(model.network, model.interface.readout)
-    stack = f"{design.layers} × " * (design.layers > 1) + "two-way " * design.bidirectional
-    return f"{stack}{design.cell.upper()}({design.units})" + " with a decoder" * (design.readout == "decoder")
-
-
-def _details(models: Models, model_id: str) -> ModelDetails:
-    model = models.outline(model_id)
-    return ModelDetails(
-        **_summary(models, model_id),
-        weights={name: list(layout.shape) for name, layout in model.network.weight_layouts.items()},
-        words=len(model.interface.vocabulary),
-        decoder_words=len(model.interface.decoder_vocabulary),
-        passages=len(model.card.passages),
-        recipe=model.card.recipe,
-    )
 
 
 @router.get("/models", summary="List the built-in and the stored models")
@@ -91,12 +35,12 @@ def list_models(request: Request) -> ModelList:
 async def add_model(request: Request) -> ModelDetails:
     upload, _ = await bodies.read_form(request, ModelUpload, limits.MODEL_BYTES)
     shared = services(request)
-    return await shared.workload.heavy.run(lambda: _details(shared.models, shared.models.add(upload.file)))
+    return await shared.workload.heavy.run(lambda: details(shared.models, shared.models.add(upload.file)))
 
 
 @router.get("/models/{model_id}", summary="Say what a model's file holds", responses=errors(404, 422))
 def describe_model(request: Request, model_id: str) -> ModelDetails:
-    return _details(services(request).models, model_id)
+    return details(services(request).models, model_id)
 
 
 @router.patch(
@@ -110,7 +54,7 @@ async def rename_model(request: Request, model_id: str) -> ModelDetails:
 
     def rename() -> ModelDetails:
         shared.models.rename(model_id, bodies.read_json(body, Renaming).name.strip())
-        return _details(shared.models, model_id)
+        return details(shared.models, model_id)
 
     return await shared.workload.heavy.run(rename)
 

@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter
 from pydantic import Field
 
-from app.routes.asking import ask, described
+from app.questions import question
 from app.schemas.request import Name, Run, Whole
 from rnn_core.analysis.units import TRIED, Ranking, UnitSearch, passages_plan, rank_units, search_units
 from rnn_core.tracing.plan import Plan
 from rnn_core.tracing.run import run_plan
 
-router = APIRouter(prefix="/api/v1")
+router = APIRouter(prefix="/api/v1", tags=["Models"])
 
 
 class RankingRequest(Run):
@@ -21,14 +21,16 @@ class RankingRequest(Run):
     """Where the answer stands. By default the last word, or a decoder's first."""
 
 
-@router.post("/ranking", summary="The units that one answer needs most", **described(RankingRequest, Ranking))
-async def ranking(request: Request) -> Response:
-    return await ask(
-        request,
-        RankingRequest,
-        lambda asked, plan: rank_units(run_plan(plan), asked.lane, asked.row, asked.step),
-        work=lambda _, plan: plan.work + plan.work_for(rows=TRIED),
-    )
+@question(
+    router,
+    "ranking",
+    "The units that one answer needs most",
+    RankingRequest,
+    Ranking,
+    work=lambda _, plan: plan.work + plan.work_for(rows=TRIED),
+)
+def ranking(asked: RankingRequest, plan: Plan) -> Ranking:
+    return rank_units(run_plan(plan), asked.lane, asked.row, asked.step)
 
 
 class UnitsRequest(Run):
@@ -42,20 +44,21 @@ class UnitsRequest(Run):
     """A unit is on from this share of its own peak over all the texts."""
 
 
-@router.post(
-    "/units",
-    summary="A unit painted on text, and passages like a span",
-    **described(UnitsRequest, UnitSearch),
+def _search_work(_: UnitsRequest, plan: Plan) -> int:
+    more = passages_plan(plan)
+    return plan.work + (more.work if more else 0)
+
+
+@question(
+    router,
+    "units",
+    "A unit painted on text, and passages like a span",
+    UnitsRequest,
+    UnitSearch,
+    _search_work,
 )
-async def units(request: Request) -> Response:
-    def search(asked: UnitsRequest, plan: Plan) -> UnitSearch:
-        span = (asked.span[0], asked.span[1]) if asked.span else None
-        return search_units(
-            run_plan(plan), passages_plan(plan), asked.name, asked.unit, asked.row, span, asked.threshold
-        )
-
-    def work(_: UnitsRequest, plan: Plan) -> int:
-        more = passages_plan(plan)
-        return plan.work + (more.work if more else 0)
-
-    return await ask(request, UnitsRequest, search, work=work)
+def units(asked: UnitsRequest, plan: Plan) -> UnitSearch:
+    span = (asked.span[0], asked.span[1]) if asked.span else None
+    return search_units(
+        run_plan(plan), passages_plan(plan), asked.name, asked.unit, asked.row, span, asked.threshold
+    )

@@ -2,18 +2,20 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter
 from pydantic import Field
 
-from app.routes.asking import ask, ask_unplanned, described
+from app.questions import Prepared, Question, question, register
 from app.schemas.request import Count, Run, Whole
 from rnn_core.analysis.comparisons import ChunkComparison, PaddingComparison, compare_chunks, compare_padding
 from rnn_core.analysis.returns import Returns, returns
 from rnn_core.export.program import Framework, Program, export
 from rnn_core.export.summary import Summary, summarize
+from rnn_core.tracing.plan import Plan
 from rnn_core.tracing.run import run_plan
+from rnn_core.tracing.settings import Settings
 
-router = APIRouter(prefix="/api/v1", tags=["wiring"])
+router = APIRouter(prefix="/api/v1", tags=["Wiring"])
 
 
 class SummaryRequest(Run):
@@ -21,11 +23,18 @@ class SummaryRequest(Run):
     """False counts Keras's older GRU, which has one bias."""
 
 
-@router.post("/summary", summary="Shapes and parameters, at any size", **described(SummaryRequest, Summary))
-async def summary(request: Request) -> Response:
-    return await ask_unplanned(
-        request, SummaryRequest, lambda asked, settings: summarize(settings, reset_after=asked.reset_after)
-    )
+def _prepare_summary(asked: SummaryRequest, settings: Settings) -> Prepared:
+    """It needs no plan, since it runs nothing and may be past the limits."""
+    return 0, lambda: summarize(settings, reset_after=asked.reset_after)
+
+
+register(
+    router,
+    "summary",
+    "Shapes and parameters, at any size",
+    Question(SummaryRequest, _prepare_summary),
+    Summary,
+)
 
 
 class ReturnsRequest(Run):
@@ -34,17 +43,10 @@ class ReturnsRequest(Run):
     return_state: bool = False
 
 
-@router.post("/returns", summary="What Keras and PyTorch hand back", **described(ReturnsRequest, Returns))
-async def returned(request: Request) -> Response:
-    return await ask(
-        request,
-        ReturnsRequest,
-        lambda asked, plan: returns(
-            run_plan(plan),
-            asked.row,
-            return_sequences=asked.return_sequences,
-            return_state=asked.return_state,
-        ),
+@question(router, "returns", "What Keras and PyTorch hand back", ReturnsRequest, Returns)
+def returned(asked: ReturnsRequest, plan: Plan) -> Returns:
+    return returns(
+        run_plan(plan), asked.row, return_sequences=asked.return_sequences, return_state=asked.return_state
     )
 
 
@@ -54,16 +56,16 @@ class PaddingRequest(Run):
     """How many padded steps to add."""
 
 
-@router.post(
-    "/padding", summary="One row, padded in every way", **described(PaddingRequest, PaddingComparison)
+@question(
+    router,
+    "padding",
+    "One row, padded in every way",
+    PaddingRequest,
+    PaddingComparison,
+    work=lambda asked, plan: plan.work + 3 * plan.work_for(rows=1, more_steps=asked.pad),
 )
-async def padding(request: Request) -> Response:
-    return await ask(
-        request,
-        PaddingRequest,
-        lambda asked, plan: compare_padding(run_plan(plan), asked.row, asked.pad),
-        work=lambda asked, plan: plan.work + 3 * plan.work_for(rows=1, more_steps=asked.pad),
-    )
+def padding(asked: PaddingRequest, plan: Plan) -> PaddingComparison:
+    return compare_padding(run_plan(plan), asked.row, asked.pad)
 
 
 class ChunksRequest(Run):
@@ -72,20 +74,22 @@ class ChunksRequest(Run):
     """Steps in a chunk."""
 
 
-@router.post("/chunks", summary="One row, whole and in chunks", **described(ChunksRequest, ChunkComparison))
-async def chunks(request: Request) -> Response:
-    return await ask(
-        request,
-        ChunksRequest,
-        lambda asked, plan: compare_chunks(run_plan(plan), asked.row, asked.length),
-        work=lambda _, plan: plan.work + 3 * plan.work_for(rows=1),
-    )
+@question(
+    router,
+    "chunks",
+    "One row, whole and in chunks",
+    ChunksRequest,
+    ChunkComparison,
+    work=lambda _, plan: plan.work + 3 * plan.work_for(rows=1),
+)
+def chunks(asked: ChunksRequest, plan: Plan) -> ChunkComparison:
+    return compare_chunks(run_plan(plan), asked.row, asked.length)
 
 
 class CodeRequest(Run):
     framework: Framework = "numpy"
 
 
-@router.post("/code", summary="The model as a runnable program", **described(CodeRequest, Program))
-async def code(request: Request) -> Response:
-    return await ask(request, CodeRequest, lambda asked, plan: export(plan, asked.framework))
+@question(router, "code", "The model as a runnable program", CodeRequest, Program)
+def code(asked: CodeRequest, plan: Plan) -> Program:
+    return export(plan, asked.framework)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from app.errors import Refusal
 from app.paths import BUILT_IN_MODELS
@@ -48,6 +49,13 @@ class Models:
     def outline(self, model_id: str) -> Model:
         """Without its weights."""
         return self._read(model_id, _outline)
+
+    def example(self, model_id: str) -> dict[str, Any]:
+        """A trace request to try the model with."""
+        model = self.outline(model_id)
+        request: dict[str, Any] = {"model": {"id": model_id}, "texts": model.card.texts}
+        request |= {"inputs": model.card.inputs} if model.card.inputs else {}
+        return request | ({"temperature": 0.8} if model.interface.readout == "feedback" else {})
 
     def save(self, model_id: str, model: Model) -> None:
         self._own.write(model_id, native.to_bytes(model))

@@ -18,6 +18,7 @@ const SELF_CONTAINED = [
   "storage",
   "worker",
   "origin",
+  "lesson",
 ];
 
 const unanswered = () => {
@@ -49,9 +50,22 @@ export async function send(method, route, body) {
   return response.status === 204 ? null : response.json().catch(unanswered);
 }
 
+/** @type {(route: string, body: Json) => Promise<Json>} */
+let answer = (route, body) => send("POST", route, body);
+
 /** @param {string} route @param {Json} body */
 export function post(route, body) {
-  return send("POST", route, body);
+  return answer(route, body);
+}
+
+/** A saved page answers for itself. @param {typeof answer} source */
+export function answerFrom(source) {
+  answer = source;
+}
+
+/** @param {string} route @param {Json} body */
+export async function download(route, body) {
+  return (await respond("POST", route, body)).blob().catch(unanswered);
 }
 
 /** The objects of a reply that has one a line, as they come. @param {string} route @param {Json} body @returns {AsyncGenerator<Json>} */

@@ -108,3 +108,14 @@ export function clamp(value, least, most) {
 export function prefersStillness() {
   return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }
+
+/** Window pixels for each of the element's own. Large type makes it more than 1. @param {Element} element */
+export function zoomOf(element) {
+  return element.currentCSSZoom ?? 1;
+}
+
+/** Where the pointer is, in the element's own pixels. @param {Element} element @param {MouseEvent} event @returns {[number, number]} */
+export function pointIn(element, { clientX, clientY }) {
+  const { left, top } = element.getBoundingClientRect();
+  return [(clientX - left) / zoomOf(element), (clientY - top) / zoomOf(element)];
+}

@@ -6,13 +6,22 @@ const VERSION = "1";
 // Typing and scrubbing change the state many times a second; history gets only where they settle.
 const DELAY = 300;
 
-export function currentLink() {
-  const keys = /** @type {(keyof View)[]} */ (Object.keys(DEFAULT_VIEW));
-  const unusual = keys.filter((key) => JSON.stringify(store.view[key]) !== JSON.stringify(DEFAULT_VIEW[key]));
-  const view = Object.fromEntries(unusual.map((key) => [key, store.view[key]]));
-  const url = new URL(location.href);
-  url.hash = `v=${VERSION}&request=${encode(store.request)}${unusual.length ? `&view=${encode(view)}` : ""}`;
-  return url.href;
+/** What proxies, mail and chat programs reliably pass on. */
+export const LONGEST_LINK = 8000;
+
+/** @param {Partial<View>} view @returns {Partial<View>} without what is as usual */
+export function unusual(view) {
+  const usual = /** @type {Record<string, unknown>} */ (DEFAULT_VIEW);
+  return Object.fromEntries(
+    Object.entries(view).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(usual[key])),
+  );
+}
+
+/** The workbench as it is now. @param {{request?: Json, view?: Partial<View>, slides?: Slides | null}} instead */
+export function currentLink({ request = store.request, view = store.view, slides = store.slides } = {}) {
+  const fields = { request, view: Object.keys(unusual(view)).length ? unusual(view) : null, slides };
+  const filled = Object.entries(fields).filter(([, value]) => value);
+  return `${document.baseURI}#v=${VERSION}${filled.map(([name, value]) => `&${name}=${encode(value)}`).join("")}`;
 }
 
 /** @param {Json} value */
@@ -33,7 +42,9 @@ export function followLinks(openDefault, complain) {
     if (!fields.has("request")) openDefault();
     else {
       try {
-        store.load(...read(fields));
+        const [request, view] = read(fields);
+        store.present(slidesIn(fields));
+        store.load(request, { hidden: "", ...view });
       } catch (error) {
         openDefault();
         complain(
@@ -51,7 +62,7 @@ export function followLinks(openDefault, complain) {
     recorded = request;
   };
 
-  store.on(["request", .../** @type {(keyof View)[]} */ (Object.keys(DEFAULT_VIEW))], () => {
+  store.on(["request", "slides", .../** @type {(keyof View)[]} */ (Object.keys(DEFAULT_VIEW))], () => {
     clearTimeout(timer);
     timer = setTimeout(record, DELAY);
   });
@@ -63,7 +74,19 @@ export function followLinks(openDefault, complain) {
 function read(fields) {
   if (Number(fields.get("v")) > Number(VERSION))
     throw new RangeError("This link is from a newer RNN Lens; upgrade to open it.");
-  const request = JSON.parse(fields.get("request") ?? "");
+  return checked(JSON.parse(fields.get("request") ?? ""), JSON.parse(fields.get("view") ?? "{}"));
+}
+
+/** @param {URLSearchParams} fields @returns {Slides | null} */
+function slidesIn(fields) {
+  const slides = JSON.parse(fields.get("slides") ?? "null");
+  if (!slides) return null;
+  for (const { request, view } of [slides.list[slides.at], ...slides.list]) checked(request, view);
+  return { list: slides.list, at: Number(slides.at) };
+}
+
+/** Throws if it is not a request, and drops what is not part of a view. @param {Json} request @param {Json} given @returns {[Json, Partial<View>]} */
+export function checked(request, given) {
   const lists = ["texts", "ids", "inputs", "targets", "target_texts", "edits"];
   if (
     request.constructor !== Object ||
@@ -73,7 +96,7 @@ function read(fields) {
   }
   if (typeof request.model === "string") request.model = { id: request.model };
   const usual = /** @type {Record<string, unknown>} */ (DEFAULT_VIEW);
-  const view = Object.entries(JSON.parse(fields.get("view") ?? "{}")).filter(
+  const view = Object.entries(given).filter(
     ([key, value]) =>
       value !== null &&
       typeof value === typeof usual[key] &&

@@ -1,7 +1,7 @@
 // The page's one state. `request` decides the numbers, and `view` how they are looked at.
 
 /** @import { Run } from "lens/model/run.js" */
-/** @typedef {keyof View | "request" | "run" | "error" | "hover" | "marks" | "shading" | "axis" | "theme" | "playing"} Topic */
+/** @typedef {keyof View | "request" | "run" | "error" | "hover" | "marks" | "shading" | "axis" | "theme" | "playing" | "slides"} Topic */
 
 /** @type {Readonly<View>} */
 export const DEFAULT_VIEW = {
@@ -19,6 +19,8 @@ export const DEFAULT_VIEW = {
   difference: false,
   tool: "",
   options: {},
+  hidden: "",
+  large: false,
 };
 
 class Store {
@@ -34,6 +36,10 @@ class Store {
   hover = null;
   /** @type {Outline[]} */
   outlines = [];
+  /** @type {Box | null} what a lesson's words point at */
+  lit = null;
+  /** @type {Slides | null} */
+  slides = null;
   /** @type {Shading | null} */
   shading = null;
   /** @type {Set<{topics: Topic[], listener: () => void}>} */
@@ -62,7 +68,8 @@ class Store {
   load(request, view = {}) {
     const isNew = JSON.stringify(request) !== JSON.stringify(this.request);
     this.request = request;
-    this.look({ ...DEFAULT_VIEW, ...view });
+    // How the page is laid out outlasts what is in it.
+    this.look({ ...DEFAULT_VIEW, hidden: this.view.hidden, large: this.view.large, ...view });
     if (isNew) this.announce("request");
   }
 
@@ -90,6 +97,18 @@ class Store {
   outline(outlines) {
     this.outlines = outlines;
     this.announce("marks");
+  }
+
+  /** @param {Box | null} box */
+  light(box) {
+    this.lit = box;
+    this.announce("marks");
+  }
+
+  /** @param {Slides | null} slides */
+  present(slides) {
+    this.slides = slides;
+    this.announce("slides");
   }
 
   /** @param {Shading | null} shading */

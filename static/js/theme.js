@@ -1,4 +1,4 @@
-// Light or dark. A classic script in the head, so that the page never flashes in the wrong one.
+// Light or dark, wide or narrow. A classic script in the head, so that the page never flashes in the wrong one.
 {
   const root = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)");
@@ -25,4 +25,10 @@
     }
   });
   apply();
+
+  // A media query would not know that large type leaves less room.
+  const fit = () =>
+    root.classList.toggle("narrow", innerWidth <= (root.classList.contains("large") ? 1400 : 1120));
+  addEventListener("resize", fit);
+  fit();
 }

@@ -143,6 +143,9 @@ interface View {
   /** The step whose wiring is open, as "lane/step" or "lane/step/operation", or "". */
   cell: string;
   difference: boolean;
+  /** Names of parts, with commas between them. */
+  hidden: string;
+  large: boolean;
   tool: string;
   /** The open tool's own settings. */
   options: Record<string, Json>;
@@ -315,4 +318,15 @@ interface Finished {
   score: Measure;
   message: string;
   best_step: number;
+}
+
+interface Slide {
+  caption: string;
+  request: Json;
+  view: Partial<View>;
+}
+
+interface Slides {
+  list: Slide[];
+  at: number;
 }

@@ -1,54 +1,15 @@
-// Starts the workbench: every panel and control subscribes to the store, and then the link is opened.
+// Starts the workbench, on whatever its link holds.
 
-import { mountExamples, openExample } from "lens/controls/examples.js";
-import { mountFrame, toast } from "lens/controls/frame.js";
-import { mountSentences } from "lens/controls/sentences.js";
-import { mountSettings } from "lens/controls/settings.js";
-import { mountTrained } from "lens/controls/trained.js";
-import { mountVectors } from "lens/controls/vectors.js";
-import { find } from "lens/dom.js";
+import { openExample } from "lens/controls/examples.js";
+import { toast } from "lens/controls/frame.js";
+import { offerTour } from "lens/learn/progress.js";
 import { followLinks } from "lens/link.js";
-import { startLoading } from "lens/loader.js";
-import { timeline } from "lens/timeline.js";
-import { mountBatch } from "lens/views/batch.js";
-import { mountCell } from "lens/views/cell.js";
-import { mountCubes } from "lens/views/cubes.js";
-import { mountEdits } from "lens/views/edits.js";
-import { mountGradient } from "lens/views/gradient.js";
-import { shadeByInfluence } from "lens/views/influence.js";
-import { mountInspector } from "lens/views/inspector.js";
-import { mountInvestigate } from "lens/views/investigate.js";
-import { mountNetwork } from "lens/views/network.js";
-import { mountOutput } from "lens/views/output.js";
-import { mountPlayer } from "lens/views/player.js";
-import { mountState } from "lens/views/state.js";
-import { mountWeights } from "lens/views/weights.js";
-import { mountWords } from "lens/views/words.js";
+import { mountWorkbench } from "lens/mount.js";
+import { mountSharing } from "lens/teach/sharing.js";
+import { mountSlideshow } from "lens/teach/slides.js";
 
-/** @param {string} name */
-const panel = (name) => find(`[data-panel="${name}"]`);
-
-timeline.attach(find("#score"));
-mountFrame();
-mountExamples();
-mountTrained();
-mountSentences();
-mountSettings();
-mountVectors();
-mountPlayer(find("#player"));
-mountBatch(panel("batch"));
-mountCubes(find("#cubes"));
-mountWords(find("#score"));
-mountNetwork(panel("network"));
-mountState(panel("state"));
-mountOutput(panel("output"));
-mountGradient(panel("gradient"));
-mountWeights(find("#weights"));
-mountCell(panel("network"));
-mountInspector(panel("inspector"));
-mountInvestigate(panel("investigate"), find("#questions"));
-mountEdits(find("#edits"));
-shadeByInfluence();
-
-startLoading();
+mountWorkbench();
+mountSharing();
+mountSlideshow();
+offerTour();
 followLinks(openExample, toast);

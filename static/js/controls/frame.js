@@ -1,7 +1,6 @@
-// What surrounds the panels: messages, the drawers of a small screen, and Share.
+// What surrounds the panels: messages, and the drawers of a small screen.
 
 import { fill, find, findAll, html } from "lens/dom.js";
-import { currentLink } from "lens/link.js";
 import { store } from "lens/store.js";
 
 let toastTimer = 0;
@@ -25,6 +24,7 @@ export async function copy(text, done, otherwise) {
 
 /** @param {string} name "controls", "inspector", or "" for neither */
 export function openDrawer(name) {
+  if (name === "inspector" && find(".rail.side").matches(".withheld")) return;
   document.body.dataset.drawer = name;
   for (const button of findAll("button[data-drawer]"))
     button.ariaExpanded = String(button.dataset.drawer === name);
@@ -49,12 +49,5 @@ export function mountFrame() {
     );
   }
   addEventListener("keydown", (event) => event.key === "Escape" && openDrawer(""));
-  find("#share").addEventListener("click", () =>
-    copy(
-      currentLink(),
-      "Link copied. It opens on exactly this picture.",
-      "Copy the address bar: it holds this whole picture.",
-    ),
-  );
   addEventListener("themechange", () => store.announce("theme"));
 }

@@ -43,16 +43,9 @@ const APPLIES = {
 // Vectors that were typed for each position of the padded batch fix that batch's layout.
 const FIXED_BY_VECTORS = ["batch.max_len", "batch.padding", "batch.truncating", "batch.tokenizer"];
 // After these, a weight or a state given for the old model no longer fits.
-const RESHAPING = [
-  "cell",
-  "units",
-  "embed_dim",
-  "layers",
-  "bidirectional",
-  "readout",
-  "outputs",
-  "vocab_size",
-].map((name) => `model.${name}`);
+const RESHAPING = ["cell", "units", "embed_dim", "layers", "bidirectional", "outputs", "vocab_size"].map(
+  (name) => `model.${name}`,
+);
 
 /** @param {Json} request @param {string} path */
 export function isOffered(request, path) {

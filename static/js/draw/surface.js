@@ -1,7 +1,7 @@
 // A picture whose numbers can be pointed at. It finds the number under the pointer or the keys,
 // and draws the highlights that all pictures share. Views only say where they drew what.
 
-import { clamp, fill, html, patch, svg } from "lens/dom.js";
+import { clamp, fill, html, patch, pointIn, svg, zoomOf } from "lens/dom.js";
 import { hideTip, showNumberTip } from "lens/draw/tip.js";
 import { boxOf, select, selected } from "lens/model/address.js";
 import { sourcesOf } from "lens/model/sources.js";
@@ -130,8 +130,7 @@ export class Surface {
 
   /** @param {MouseEvent} event */
   #under(event) {
-    const { left, top } = this.element.getBoundingClientRect();
-    return this.#at(event.clientX - left, event.clientY - top);
+    return this.#at(...pointIn(this.element, event));
   }
 
   /** @param {number} x @param {number} y @returns {Spot | null} */
@@ -154,8 +153,13 @@ export class Surface {
     }
     store.point(address);
     const { left, top } = this.element.getBoundingClientRect();
-    const rect = rectOf(spot);
-    showNumberTip(store.run, address, { ...rect, x: rect.x + left, y: rect.y + top });
+    const [{ x, y, width, height }, zoom] = [rectOf(spot), zoomOf(this.element)];
+    showNumberTip(store.run, address, {
+      x: left + x * zoom,
+      y: top + y * zoom,
+      width: width * zoom,
+      height: height * zoom,
+    });
   }
 
   /** @param {KeyboardEvent} event */
@@ -240,6 +244,7 @@ function repaintSoon() {
         boxes: focus ? sourcesOf(run, boxOf(focus), ({ kind, name }) => drawn.has(`${kind}/${name}`)) : [],
         style: "source",
       },
+      { boxes: store.lit ? [store.lit] : [], style: "source" },
       { boxes: chosen ? [boxOf(chosen)] : [], style: "selected" },
       { boxes: hover ? [boxOf(hover)] : [], style: "hovered" },
     ];

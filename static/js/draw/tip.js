@@ -1,6 +1,6 @@
 // The label beside the number that is pointed at.
 
-import { clamp, fill, html } from "lens/dom.js";
+import { clamp, fill, html, zoomOf } from "lens/dom.js";
 import { precise } from "lens/format.js";
 
 /** @import { Run } from "lens/model/run.js" */
@@ -28,9 +28,10 @@ export function showTip(beside, title, ...notes) {
     notes.map((note) => html("span", {}, note)),
   );
   tip.hidden = false;
-  const above = beside.y - tip.offsetHeight - 8;
-  tip.style.left = `${clamp(beside.x + beside.width / 2 - tip.offsetWidth / 2, 4, innerWidth - tip.offsetWidth - 4)}px`;
-  tip.style.top = `${above > 4 ? above : beside.y + beside.height + 8}px`;
+  const [{ width, height }, zoom] = [tip.getBoundingClientRect(), zoomOf(tip)];
+  const above = beside.y - height - 8;
+  tip.style.left = `${clamp(beside.x + beside.width / 2 - width / 2, 4, innerWidth - width - 4) / zoom}px`;
+  tip.style.top = `${(above > 4 ? above : beside.y + beside.height + 8) / zoom}px`;
 }
 
 export function hideTip() {

@@ -1,7 +1,7 @@
 // A rail over the time axis on which BPTT is cut: click between two words, and drag a cut along.
 
 import { adjust } from "lens/controls/sensible.js";
-import { clamp, fill, html, range } from "lens/dom.js";
+import { clamp, fill, html, pointIn, range } from "lens/dom.js";
 import { store } from "lens/store.js";
 import { timeline } from "lens/timeline.js";
 
@@ -23,9 +23,9 @@ export function cutRail(slot, sideOf) {
       "loss.cuts": steps.length ? [...new Set(steps)].sort((a, b) => a - b) : undefined,
     });
   /** @param {PointerEvent} event @returns {number} the step after the nearest gap, or 0 for none */
-  const gapAt = ({ clientX }) => {
+  const gapAt = (event) => {
     const { run } = store;
-    const x = clientX - rail.getBoundingClientRect().left;
+    const [x] = pointIn(rail, event);
     if (!run || run.steps(sideOf(run)) < 2 || (x < timeline.gutter && !drag)) return 0;
     const column = timeline.columnAt(x + timeline.columnWidth / 2);
     return clamp(column - timeline.column(sideOf(run), 0), 1, run.steps(sideOf(run)) - 1);

@@ -1,6 +1,6 @@
 // The head of the time axis: the words, the scrollbar, and the cursor that runs down through every panel.
 
-import { clamp, fill, find, range, svg } from "lens/dom.js";
+import { clamp, fill, find, pointIn, range, svg } from "lens/dom.js";
 import { css, inkOn, legend, painter } from "lens/draw/colour.js";
 import { fit } from "lens/format.js";
 import { keepDrawn } from "lens/panel.js";
@@ -25,7 +25,7 @@ export function mountWords(score) {
 
   /** @param {PointerEvent} event */
   const scrub = (event) => {
-    const x = event.clientX - words.getBoundingClientRect().left;
+    const [x] = pointIn(words, event);
     if (event.buttons === 1 && store.run && x >= timeline.gutter) moveCursor(store.run, x);
   };
   words.addEventListener("pointerdown", scrub);

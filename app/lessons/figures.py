@@ -1,0 +1,107 @@
+"""What a lesson's expressions can see of a run. They get plain lists and numbers, as the API gives them."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import orjson
+
+from app import bodies
+from app.lessons.schema import Json, changed
+from app.questions import QUESTIONS
+from app.replies import json_response
+from app.schemas.request import Run
+from app.storage.models import Models
+from rnn_core import InputError, Trace
+from rnn_core.arrays import shape_text
+from rnn_core.tracing.checks import known
+from rnn_core.tracing.plan import make_plan
+from rnn_core.tracing.record import Kind
+from rnn_core.tracing.run import run_plan
+
+_FIELDS = ("tokens", "ids", "mask", "loss", "step_losses", "predictions", "parameters", "final")
+
+
+class Figures:
+    """Expressions cannot reach a name that begins with an underscore."""
+
+    def __init__(self, request: dict[str, Any], models: Models) -> None:
+        self._request, self._models = request, models
+
+    @cached_property
+    def _trace(self) -> Trace:
+        return run_plan(make_plan(bodies.validate(Run, self._request).settings(self._models.open)))
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _FIELDS:
+            raise AttributeError(name)
+        return _plain(getattr(self._trace, name))
+
+    def value(self, name: str) -> Any:
+        return self._tensor("values", name).tolist()
+
+    def gradient(self, name: str) -> Any:
+        return self._tensor("gradients", name).tolist()
+
+    def weight(self, name: str) -> Any:
+        return self._tensor("weights", name).tolist()
+
+    def weight_gradient(self, name: str) -> Any:
+        return self._tensor("weight_gradients", name).tolist()
+
+    def shape(self, name: str) -> list[int]:
+        return list(self._tensor("weights" if name in self._trace.weights else "values", name).shape)
+
+    def but(self, changes: Json) -> "Figures":
+        """The same run with some settings changed."""
+        return Figures(changed(self._request, changes), self._models)
+
+    def ask(self, question: str, **fields: Any) -> Any:
+        """The reply of the route /api/v1/QUESTION."""
+        if question not in QUESTIONS:
+            raise InputError(f"There is no such question. Ask one of: {', '.join(QUESTIONS)}.")
+        _, answer = QUESTIONS[question].prepared(self._request | fields, self._models)
+        return _plain(answer())
+
+    def _tensor(self, kind: Kind, name: str) -> Any:
+        known(name, self._trace.tensors(kind), f"tensor among its {kind}")
+        return self._trace.tensors(kind)[name]
+
+
+def _plain(content: Any) -> Any:
+    return orjson.loads(json_response(content).body)
+
+
+def _numbers(nested: Any) -> Any:
+    return np.asarray(nested, float)
+
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "largest": lambda a: float(np.abs(_numbers(a)).max()),
+    "gap": lambda a, b: float(np.abs(_numbers(a) - _numbers(b)).max()),
+    "length": lambda a: float(np.linalg.norm(_numbers(a))),
+    "size": lambda a: int(_numbers(a).size),
+    "zeros": lambda a: np.flatnonzero(_numbers(a) == 0).tolist(),
+    "column": lambda a, at: _numbers(a)[..., at].tolist(),
+}
+
+
+def written(figure: Any, digits: int = 3) -> str:
+    if isinstance(figure, list | tuple):
+        shown = [written(each, digits) for each in figure[:12]] + ["…"] * (len(figure) > 12)
+        return f"[{', '.join(shown)}]"
+    if isinstance(figure, float):
+        rounded = float(f"{figure:.{digits}g}") + 0  # which turns −0 into 0
+        text = f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e9 else f"{rounded:g}"
+        return text.replace("e-0", "e-").replace("e+", "e").replace("-", "−")
+    if isinstance(figure, int) and not isinstance(figure, bool):
+        return f"{figure:,}".replace("-", "−")
+    return str(figure)
+
+
+FILTERS: dict[str, Callable[..., str]] = {
+    "digits": written,
+    "percent": lambda share: f"{100 * share:.0f}%",
+    "by": shape_text,
+}

@@ -1,0 +1,79 @@
+"""What a lesson file holds."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+
+Json = dict[str, JsonValue]
+
+
+class Part(BaseModel):
+    # A bare 4 among a question's options is meant as the text “4”.
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class Action(Part):
+    """A change to the workbench. The parts apply in this order."""
+
+    model: str | None = None  # opens a stored model on its example
+    request: Json | None = None  # replaces the request, and resets the view
+    change: Json = Field(default={})  # by path, such as model.units; null removes a setting
+    edit: Json | None = None
+    view: Json = Field(default={})
+    options: Json = Field(default={})  # of the open question
+
+
+class Prediction(Part):
+    question: str
+    options: Annotated[list[str], Field(min_length=2)]
+    answer: int  # counted from 1
+
+    @model_validator(mode="after")
+    def _answer_is_an_option(self) -> Self:
+        if not 1 <= self.answer <= len(self.options):
+            raise ValueError(f"answer must be the number of an option, from 1 to {len(self.options)}")
+        return self
+
+
+class Step(Part):
+    start: Action = Action()  # applied to where the step before ended
+    show: list[str] | None = None  # by default, as in the step before
+    say: str
+    predict: Prediction | None = None
+    task: str | None = Field(default=None, alias="try")
+    do: Action | None = None
+    done: str | None = None
+    claim: str | None = None
+    reveal: str = ""
+
+    @model_validator(mode="after")
+    def _has_both_or_neither(self) -> Self:
+        if (self.task is None) != (self.do is None):
+            raise ValueError("try tells the learner what to do, and do does it for them; give both")
+        return self
+
+
+class Lesson(Part):
+    title: str
+    summary: str = ""
+    tour: bool = False
+    terms: dict[str, str] = Field(default={})
+    steps: Annotated[list[Step], Field(min_length=1)]
+
+
+def changed(request: dict[str, Any], changes: Json) -> dict[str, Any]:
+    """A copy with `changes` made, as the page's controls make them."""
+    copy = dict(request)
+    for path, value in changes.items():
+        name, _, inner = path.partition(".")
+        section = copy.get(name)
+        content = (
+            (changed(section if isinstance(section, dict) else {}, {inner: value}) or None)
+            if inner
+            else value
+        )
+        if content is None:
+            copy.pop(name, None)
+        else:
+            copy[name] = content
+    return copy

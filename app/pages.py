@@ -1,0 +1,83 @@
+"""Renders the templates, for the server or as one file that needs none."""
+
+import json
+import mimetypes
+import re
+from base64 import b64encode
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.templating import Jinja2Templates
+
+from app.descriptions import summaries
+from app.paths import ROOT, STATIC, TEMPLATES
+from app.security import IMPORT_MAP
+from app.services import services
+from rnn_core import limits
+
+_templates = Jinja2Templates(TEMPLATES)
+
+
+@cache
+def examples() -> list[dict[str, Any]]:
+    """A file's name is its place in the list, a dash, and its id."""
+    paths = sorted((STATIC / "examples").glob("*.json"))
+    return [{"id": path.stem.partition("-")[2], **json.loads(path.read_bytes())} for path in paths]
+
+
+@cache
+def _modules(entry: str) -> list[str]:
+    """All that `entry` imports, or the browser would discover them one round trip at a time."""
+    found = [entry]
+    for name in found:
+        source = (STATIC / "js" / name).read_text("utf-8")
+        found += [
+            each
+            for each in re.findall(r'^import [^;]*"lens/(.+)";', source, re.MULTILINE)
+            if each not in found
+        ]
+    return found
+
+
+def page(request: Request, template: str, status: int = 200, **context: Any) -> Response:
+    shared = {
+        "root": request.scope.get("root_path", ""),
+        "import_map": IMPORT_MAP,
+        "address": str,
+        "limits": limits,
+    }
+    return _templates.TemplateResponse(request, template, shared | context, status)
+
+
+def workbench(request: Request, entry: str, **context: Any) -> Response:
+    models = [summary.model_dump() for summary in summaries(services(request).models)]
+    usual: dict[str, Any] = {
+        "examples": examples(),
+        "models": models,
+        "entry": entry,
+        "modules": _modules(entry),
+    }
+    return page(request, "workbench.html", **usual | context)
+
+
+def standalone_workbench(request: Request, models: list[dict[str, Any]], embedded: str) -> Response:
+    """Every file that the page would fetch is inside it, as a data: address."""
+    entry = "standalone.js"
+    imports = {f"lens/{name}": _inlined(f"static/js/{name}") for name in _modules(entry)}
+    return workbench(
+        request,
+        entry,
+        models=models,
+        modules=[],
+        embedded=embedded,
+        address=_inlined,
+        import_map=json.dumps({"imports": imports}),
+    )
+
+
+def _inlined(path: str) -> str:
+    plotly = files("plotly") / "package_data" / "plotly.min.js"
+    content = (plotly if path.startswith("vendor/") else ROOT / path).read_bytes()
+    return f"data:{mimetypes.guess_type(path)[0]};charset=utf-8;base64,{b64encode(content).decode()}"

@@ -1,0 +1,54 @@
+// Hides the parts of the workbench that a lesson or a teacher's link leaves out.
+
+import { find, findAll } from "lens/dom.js";
+import { store } from "lens/store.js";
+
+// The rail of controls is marked as a panel too, but is shown by its parts. A question hides itself.
+const PART = '[data-part], [data-setting], [data-panel]:not(.rail, [data-panel="investigate"])';
+
+/** @type {string[] | null} */
+let only = null;
+
+/** @param {HTMLElement} element */
+function nameOf({ dataset }) {
+  return dataset.part ?? dataset.setting ?? dataset.panel ?? "";
+}
+
+/** @param {string} name */
+export function partCalled(name) {
+  return findAll(`${PART}, [data-panel="investigate"]`).find((element) => nameOf(element) === name);
+}
+
+export function settingNames() {
+  return findAll(".rail [data-setting]").map(nameOf);
+}
+
+/** @param {string[]} names */
+export function showOnly(names) {
+  only = names;
+  apply();
+}
+
+function apply() {
+  const hidden = store.view.hidden.split(",");
+  const isShown = (/** @type {string} */ name) => (only ? only.includes(name) : !hidden.includes(name));
+  for (const part of findAll(PART)) part.classList.toggle("withheld", !isShown(nameOf(part)));
+  for (const holder of findAll(`.rail > :not(${PART}), .rail`).filter((each) => each.querySelector(PART))) {
+    const isEmpty = findAll(PART, holder).every((part) => !isShown(nameOf(part)));
+    holder.classList.toggle("withheld", isEmpty && !holder.querySelector("#lesson"));
+    if (only && holder instanceof HTMLDetailsElement) holder.open = true;
+  }
+  document.body.classList.toggle("pared-down", only !== null);
+  find("#show-hidden").hidden = only !== null || store.view.hidden === "";
+}
+
+export function mountParts() {
+  store.on(["hidden"], apply);
+  find("#show-hidden").addEventListener("click", () => store.look({ hidden: "" }));
+
+  find("#large").addEventListener("click", () => store.look({ large: !store.view.large }));
+  store.on(["large"], () => {
+    find("#large").ariaPressed = String(document.documentElement.classList.toggle("large", store.view.large));
+    dispatchEvent(new Event("resize"));
+  });
+}

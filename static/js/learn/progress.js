@@ -1,0 +1,30 @@
+// How far the learner has got, and the offer of the tour on a first visit.
+
+import { findAll } from "lens/dom.js";
+import { recall, remember } from "lens/memory.js";
+
+/** @param {string} lesson @returns {{step: number, isFinished: boolean}} */
+export function progressOf(lesson) {
+  return { step: 0, isFinished: false, ...recall(`lesson ${lesson}`) };
+}
+
+/** @param {string} lesson @param {{step: number, isFinished?: boolean}} progress */
+export function noteProgress(lesson, progress) {
+  remember(`lesson ${lesson}`, { ...progressOf(lesson), ...progress });
+  remember("tour offered", true);
+}
+
+export function offerTour() {
+  const offers = findAll(".tour-offer");
+  const show = (/** @type {boolean} */ isShown) => {
+    for (const offer of offers) offer.hidden = !isShown;
+  };
+  // Whoever follows a link came for that.
+  show(!recall("tour offered") && !location.hash);
+  for (const button of findAll(".tour-offer button")) {
+    button.addEventListener("click", () => {
+      remember("tour offered", true);
+      show(false);
+    });
+  }
+}

@@ -1,0 +1,3 @@
+// The worksheet's one button.
+
+document.querySelector("#print")?.addEventListener("click", () => print());

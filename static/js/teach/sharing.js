@@ -1,0 +1,161 @@
+// The Share dialog: a link that others can reach, what it shows, and files to take away.
+
+import { download, messageOf, newestOnly, post, send } from "lens/api.js";
+import { settingNames } from "lens/controls/parts.js";
+import { fill, find, findAll, html, svg } from "lens/dom.js";
+import { currentLink, LONGEST_LINK } from "lens/link.js";
+import { isStored, storedModel } from "lens/model/stored.js";
+import { store } from "lens/store.js";
+import { panelAsPng, panelAsSvg } from "lens/teach/picturing.js";
+import { deck, mountDeck } from "lens/teach/slides.js";
+
+const DENSE = 900; // characters; a phone then has to come close to the code
+
+export function mountSharing() {
+  const dialog = /** @type {HTMLDialogElement} */ (find("#sharing"));
+  const [link, server] = ["#link", "#server"].map((id) => /** @type {HTMLInputElement} */ (find(id)));
+  const boxes = /** @type {HTMLInputElement[]} */ (findAll("#shown input"));
+  const say = (/** @type {string} */ message) => fill(find("#sharing-status"), message);
+  /** @type {{hosts: string[], in_container: boolean}} */
+  let machine = { hosts: [], in_container: false };
+
+  /** @param {HTMLInputElement} box */
+  const partsOf = (box) => (box.value === "settings" ? [...settingNames(), "shapes"] : box.value.split(","));
+  const hidden = () =>
+    boxes
+      .filter((box) => !box.checked)
+      .flatMap(partsOf)
+      .join(",");
+
+  const refresh = newestOnly(async (isStale) => {
+    const isOfDeck =
+      Boolean(dialog.querySelector('[name="shared"][value="slides"]:checked')) && deck().length > 0;
+    const url = new URL(
+      currentLink(
+        isOfDeck
+          ? { ...deck()[0], slides: { list: deck(), at: 0 } }
+          : { view: { ...store.view, hidden: hidden() }, slides: null },
+      ),
+    );
+    url.host = server.value.replace(/^\w+:\/\//, "");
+    link.value = url.href;
+    const code = await post("qr", { text: url.href }).catch(messageOf);
+    if (isStale()) return;
+    fill(find("#qr"), typeof code === "string" ? html("p", { class: "hint" }, code) : qrPicture(code.rows));
+    const requests = isOfDeck ? deck().map(({ request }) => request) : [store.request];
+    fill(
+      find("#link-warnings"),
+      warnings(url, requests, machine.in_container).map((warning) => html("li", {}, warning)),
+    );
+  });
+
+  find("#share").addEventListener("click", async () => {
+    for (const box of boxes) box.checked = !store.view.hidden.split(",").includes(partsOf(box)[0]);
+    const panels = findAll("main [data-panel]:not([hidden], .withheld)");
+    fill(
+      find("#pictured"),
+      panels.map((panel) =>
+        html(
+          "option",
+          { value: panel.dataset.panel, selected: panel.dataset.panel === "network" },
+          find("h2", panel).textContent,
+        ),
+      ),
+    );
+    say("");
+    dialog.showModal();
+    if (!server.value && isLoopback(location.hostname))
+      machine = await send("GET", "addresses").catch(() => machine);
+    const hosts = machine.hosts.map((host) => (location.port ? `${host}:${location.port}` : host));
+    fill(
+      find("#servers"),
+      hosts.map((value) => html("option", { value })),
+    );
+    server.value ||= hosts[0] ?? location.host;
+    refresh();
+  });
+  dialog.addEventListener("input", refresh);
+  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
+  dialog.addEventListener("keydown", (event) => event.stopPropagation()); // from the player's keys
+  find("#qr").addEventListener("click", () => find("#qr").classList.toggle("huge"));
+  find("#copy-link").addEventListener("click", () => {
+    // Unlike navigator.clipboard, this is offered over plain HTTP too.
+    link.select();
+    say(document.execCommand("copy") ? "Copied." : "The link is selected. Press Ctrl+C to copy it.");
+  });
+  mountDeck(() => ({ ...store.view, hidden: hidden() }), refresh, say);
+
+  const chosenPanel = () => /** @type {HTMLSelectElement} */ (find("#pictured")).value;
+  /** @param {string} id @param {() => string} name @param {() => Promise<Blob>} make */
+  const saves = (id, name, make) =>
+    find(id).addEventListener("click", async () => {
+      try {
+        const file = URL.createObjectURL(await make());
+        html("a", { href: file, download: name() }).click();
+        setTimeout(() => URL.revokeObjectURL(file), 60_000);
+        say(`Saved as ${name()}.`);
+      } catch (error) {
+        say(messageOf(error));
+      }
+    });
+  saves(
+    "#save-svg",
+    () => `rnn-lens-${chosenPanel()}.svg`,
+    async () => panelAsSvg(find(`[data-panel="${chosenPanel()}"]`)),
+  );
+  saves(
+    "#save-png",
+    () => `rnn-lens-${chosenPanel()}.png`,
+    () => panelAsPng(find(`[data-panel="${chosenPanel()}"]`)),
+  );
+  saves(
+    "#save-page",
+    () => "rnn-lens.html",
+    () =>
+      download("page", {
+        request: store.request,
+        view: { ...store.view, tool: "", options: undefined, hidden: "" },
+      }),
+  );
+}
+
+/** @param {string} hostname */
+function isLoopback(hostname) {
+  return /^(127\.|0\.0\.0\.0$|\[::1\]$)|(^|\.)localhost$/.test(hostname);
+}
+
+/** @param {URL} url @param {Json[]} requests @param {boolean} isInContainer */
+function warnings(url, requests, isInContainer) {
+  const own = requests.find((request) => isStored(request) && !storedModel(request)?.built_in);
+  const reach = isInContainer
+    ? "Publish the container's port to the network, and type this machine's address under Server."
+    : "To let a class in, start RNN Lens with --host 0.0.0.0.";
+  return [
+    isLoopback(url.hostname) &&
+      `This address works only on this machine, or for someone who runs RNN Lens too. ${reach}`,
+    own &&
+      `The model “${storedModel(own)?.name ?? own.model.id}” exists only on this server. Anywhere else, the link will not open.`,
+    url.href.length > LONGEST_LINK
+      ? "Mail and chat programs may cut a link this long."
+      : url.href.length > DENSE && "The QR code is dense. Click it to fill the screen.",
+  ].filter((warning) => typeof warning === "string");
+}
+
+/** Black on white in both themes, with the margin that scanners need. @param {string[]} rows */
+function qrPicture(rows) {
+  const d = rows.flatMap((row, y) =>
+    [...row.matchAll(/1+/g)].map(({ index, 0: { length } }) => `M${index} ${y}h${length}v1h${-length}z`),
+  );
+  const size = rows.length + 8;
+  return svg(
+    "svg",
+    {
+      viewBox: `-4 -4 ${size} ${size}`,
+      role: "img",
+      "aria-label": "The link as a QR code",
+      "shape-rendering": "crispEdges",
+    },
+    svg("rect", { x: -4, y: -4, width: size, height: size, fill: "#fff" }),
+    svg("path", { d: d.join(""), fill: "#000" }),
+  );
+}

@@ -1,0 +1,93 @@
+// A list of moments: collected in the Share dialog, and advanced like slides.
+
+import { fill, find, html } from "lens/dom.js";
+import { checked, currentLink, unusual } from "lens/link.js";
+import { recall, remember } from "lens/memory.js";
+import { store } from "lens/store.js";
+
+/** @returns {Slide[]} the ones collected in this browser */
+export function deck() {
+  return recall("slides") ?? [];
+}
+
+/** @param {() => View} view of the moment to add @param {() => void} changed @param {(message: string) => void} say */
+export function mountDeck(view, changed, say) {
+  const caption = /** @type {HTMLInputElement} */ (find("#caption"));
+  /** @param {Slide[]} list */
+  const keep = (list) => {
+    if (!remember("slides", list))
+      say("This browser would not store the slides. Allow site data, or remove some.");
+    show();
+    changed();
+  };
+  const show = () => {
+    const list = deck();
+    /** @param {string} text @param {string} label @param {Slide[] | false} result */
+    const button = (text, label, result) =>
+      html(
+        "button",
+        {
+          class: "quiet",
+          "aria-label": label,
+          title: label,
+          disabled: !result,
+          onclick: () => result && keep(result),
+        },
+        text,
+      );
+    fill(
+      find("#deck"),
+      list.map((slide, at) =>
+        html(
+          "li",
+          {},
+          html("bdi", {}, slide.caption || "(no caption)"),
+          button("↑", "Move up", at > 0 && list.toSpliced(at - 1, 2, slide, list[at - 1])),
+          button("×", "Remove", list.toSpliced(at, 1)),
+        ),
+      ),
+    );
+    find("#present").hidden = find("#what-is-shared").hidden = list.length === 0;
+    if (list.length)
+      find("#present").setAttribute("href", currentLink({ ...list[0], slides: { list, at: 0 } }));
+  };
+  find("#add-slide").addEventListener("submit", (event) => {
+    event.preventDefault();
+    keep([...deck(), { caption: caption.value, request: store.request, view: unusual(view()) }]);
+    caption.value = "";
+  });
+  find("#present").addEventListener("click", () =>
+    /** @type {HTMLDialogElement} */ (find("#sharing")).close(),
+  );
+  find("#share").addEventListener("click", show);
+}
+
+export function mountSlideshow() {
+  const bar = find("#slideshow");
+  /** @param {number} by */
+  const advance = (by) => {
+    const slide = store.slides?.list[store.slides.at + by];
+    if (!store.slides || !slide) return;
+    const [request, view] = checked(slide.request, slide.view);
+    store.present({ ...store.slides, at: store.slides.at + by });
+    store.load(request, { hidden: "", ...view });
+  };
+  find("#slide-back").addEventListener("click", () => advance(-1));
+  find("#slide-on").addEventListener("click", () => advance(1));
+  find("#end-slides").addEventListener("click", () => store.present(null));
+  // These are the keys that a presenter's clicker sends.
+  addEventListener("keydown", (event) => {
+    if (!store.slides || !["PageUp", "PageDown"].includes(event.key)) return;
+    event.preventDefault();
+    advance(event.key === "PageUp" ? -1 : 1);
+  });
+  store.on(["slides"], () => {
+    bar.hidden = !store.slides;
+    if (!store.slides) return;
+    const { list, at } = store.slides;
+    find("p", bar).textContent = list[at].caption;
+    find("output", bar).textContent = `${at + 1} of ${list.length}`;
+    find("#slide-back").toggleAttribute("disabled", at === 0);
+    find("#slide-on").toggleAttribute("disabled", at === list.length - 1);
+  });
+}

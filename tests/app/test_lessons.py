@@ -1,0 +1,128 @@
+"""The built-in lessons against the API, and a teacher's own files."""
+
+import re
+
+import pytest
+import yaml
+
+from app.lessons.files import BUILT_IN
+from app.main import create_app
+
+pytestmark = pytest.mark.anyio
+
+FILES = {path.stem[3:]: path for path in sorted(BUILT_IN.glob("*.yaml"))}
+LESSONS = "/api/v1/lessons"
+OWN = """\
+title: Mine
+terms: {width: How many numbers.}
+steps:
+  - start:
+      request: {texts: [a b]}
+    show: [state, model.units]
+    say: |
+      Look at [H](#values/rnn0.h).
+      Its [width](?) is {{ now.shape("rnn0.h")[2] }}.
+    predict:
+      question: More?
+      options: [1, 2]
+      answer: 2
+    try: Set it to 8.
+    do: {change: {model.units: 8}}
+    claim: now.parameters > start.parameters
+    reveal: It read {{ now.tokens[0][0] }}.
+"""
+
+
+@pytest.fixture
+def app(tmp_path, monkeypatch):
+    monkeypatch.setenv("RNN_LENS_LESSONS", str(tmp_path))
+    return create_app()
+
+
+async def test_there_are_18_lessons_and_11_are_the_tour(client):
+    listed = (await client.get(LESSONS)).json()["lessons"]
+    assert [lesson["name"] for lesson in listed] == list(FILES)
+    assert len(listed) == 18
+    assert [at for at, lesson in enumerate(listed, start=1) if lesson["tour"]] == [*range(1, 9), 11, 13, 15]
+
+
+@pytest.mark.parametrize("name", FILES)
+async def test_each_claim_holds_after_its_experiment_and_not_before(client, name):
+    reply = await client.get(f"{LESSONS}/{name}")
+    assert reply.is_success, reply.text
+    written = yaml.safe_load(FILES[name].read_bytes())["steps"]
+    for number, step in enumerate(reply.json()["steps"]):
+        assert written[number].keys() >= {"predict", "try", "claim", "reveal"}
+        before, after = [
+            (await client.post(f"{LESSONS}/{name}/steps/{number}", json=step[at])).json()
+            for at in ("start", "end")
+        ]
+        assert (before["done"], after["done"]) == (False, True)
+        assert "<data>" in after["reveal"]
+
+        tensors = (
+            await client.post("/api/v1/trace", json=step["end"]["request"] | {"include": ["*"]})
+        ).json()
+        tensors["values"]["step_losses"] = tensors["step_losses"]
+        for target in re.findall(r'data-points="(.+?)"', step["say"] + step["task"] + after["reveal"]):
+            kind, _, tensor = target.partition("/")
+            if kind != "option":
+                assert (
+                    tensor.split("/")[0] in tensors[kind]
+                    if tensor
+                    else kind in [*step["show"], "player", "investigate"]
+                )
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_no_figure_in_an_answer_is_typed(name):
+    for step in yaml.safe_load(FILES[name].read_bytes())["steps"]:
+        words = re.sub(r"\{[{%].*?[%}]\}|\(#.*?\)|`.*?`|LSTM\(256\)", "", step["reveal"], flags=re.DOTALL)
+        assert not re.search("[0-9]", words), words
+
+
+async def test_a_teachers_lesson_is_listed_and_what_a_learner_types_stays_text(client, tmp_path):
+    (tmp_path / "20 My Lesson.yml").write_bytes(b"\xef\xbb\xbf" + OWN.replace("\n", "\r\n").encode())
+    assert 'href="learn/my-lesson"' in (await client.get("/learn")).text
+    [step] = (await client.get(f"{LESSONS}/my-lesson")).json()["steps"]
+    assert (
+        '<dfn tabindex="0" data-definition="How many numbers.">width</dfn> is <data>4</data>' in step["say"]
+    )
+    typed = {"texts": [["<b>*{{7*7}}*[x](#batch)"]], "model": {"units": 8}}
+    outcome = (await client.post(f"{LESSONS}/my-lesson/steps/0", json={"request": typed})).json()
+    assert outcome["reveal"] == "<p>It read <data>&lt;b&gt;*{{7*7}}*[x](#batch)</data>.</p>\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "cause"),
+    [
+        ("    try:", "\ttry:", 14, "not YAML"),
+        ("    say:", "    says:", 7, "no such field"),
+        ("answer: 2", "answer: 3", 10, "from 1 to 2"),
+        ("model.units]", "model.unit]", 6, "no part"),
+        ("texts:", "text:", 4, "text"),
+        ('shape("rnn0.h")', 'shape("h")', 9, "no tensor"),
+        ("[2] }}", "[2] }", 9, "unexpected"),
+        ("[width]", "[height]", 7, "no definition"),
+        ("#values/rnn0.h", "#nowhere", 7, "#nowhere"),
+        ("> start", "< start", 16, "claim is false"),
+        ("now.tokens", "now.words", 17, "words"),
+        ("now.tokens[0][0]", "now._models", 17, "unsafe"),
+        ("Mine", "Caf\udce9", 1, "UTF-8"),
+    ],
+)
+async def test_a_mistake_is_reported_with_its_line_and_hides_no_other_lesson(
+    client, tmp_path, old, new, line, cause
+):
+    (tmp_path / "mine.yaml").write_bytes(OWN.replace(old, new).encode(errors="surrogateescape"))
+    reply = await client.get(f"{LESSONS}/mine")
+    [problem] = reply.json()["detail"]
+    assert problem["msg"].startswith(f"mine.yaml, line {line}: ")
+    assert cause in problem["msg"]
+    assert len((await client.get(LESSONS)).json()["lessons"]) == 19
+
+
+async def test_a_learner_who_wanders_off_is_not_done(client):
+    reply = await client.post(f"{LESSONS}/one-at-a-time/steps/2", json={"request": {"inputs": [[[1]]]}})
+    assert reply.json() == {"done": False, "reveal": ""}
+    assert (await client.get("/learn/nothing")).status_code == 404

@@ -1,0 +1,105 @@
+"""Every lesson, played to its end with the page's own controls."""
+
+import pytest
+import yaml
+
+from app.lessons.files import BUILT_IN
+
+LESSONS = {path.stem[3:]: yaml.safe_load(path.read_bytes()) for path in sorted(BUILT_IN.glob("*.yaml"))}
+GATE, WEIGHT = '.edit-list dt:has-text("forget") + dd', ".edit-list dd"
+# The experiments that are not a setting, an option or a model: by lesson and step, what is clicked.
+CLICKS = {
+    ("batch", 1): '.sentence[data-row="2"]',
+    ("one-at-a-time", 0): 'label:has([data-view="folded"][value="true"])',
+    ("matrices", 0): f'{WEIGHT} button:text-is("Wh")',
+    ("matrices", 1): f'{WEIGHT} button:text-is("WhX")',
+    ("weights-and-states", 1): 'button:text-is("Take one step")',
+    ("bptt", 0): "#start-at-loss",
+    ("bptt", 3): 'button:text-is("Take one step")',
+    ("cell-state", 1): f'{GATE} button:text-is("shut")',
+    ("what-h-remembers", 1): 'button:text-is("Silence it")',
+    ("porting", 2): "#do-it",
+}
+
+
+def set_option(lens, name, value):
+    field = lens.page.locator(f'[data-option="{name}"]')
+    if isinstance(value, bool):
+        field.locator("input").set_checked(value)
+    elif field.locator("select").count():
+        field.locator("select").select_option(value)
+    elif isinstance(value, str):
+        field.locator(f'label:has([value="{value}"])').click()
+    elif field.locator("[type=number]").count():
+        field.locator("input").fill(str(value))
+    else:
+        field.locator("input").press("Home")
+        while field.locator("b").text_content().split()[-1].lstrip("×") != str(value):
+            field.locator("input").press("ArrowRight")
+
+
+def experiment(lens, place, do):
+    if place in CLICKS:
+        lens.page.click(CLICKS[place])
+    elif place == ("matrices", 2):
+        lens.page.fill(".actions input", "1")
+        lens.page.keyboard.press("Enter")
+    elif place == ("bptt", 1):
+        lens.page.locator(".tool-body .pickable text.number").nth(3).click(force=True)
+    elif "model" in do:
+        lens.page.click(f'#trained [data-model="{do["model"]}"]')
+    else:
+        for path, value in do.get("change", {}).items():
+            if path == "texts":
+                lens.type("\n".join(value))
+            else:
+                lens.set(path, True if value is None else value)
+        for name, value in do.get("options", {}).items():
+            set_option(lens, name, value)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_plays_to_its_end(lens, name):
+    lens.visit(f"learn/{name}")
+    steps = LESSONS[name]["steps"]
+    for number, step in enumerate(steps):
+        if number:
+            lens.click("#next-step")
+        lens.page.locator("#predict button").nth(step["predict"]["answer"] - 1).click()
+        assert lens.page.is_hidden("#result")
+        experiment(lens, (name, number), step["do"])
+        lens.page.locator("#reveal data").first.wait_for(timeout=20_000)
+        assert lens.text("#verdict").startswith("✓")
+        assert lens.page.is_hidden("#error")
+    assert lens.page.is_visible("#to-workbench")
+
+
+def test_the_tour_is_offered_once_remembered_and_ends_in_the_workbench(lens):
+    lens.open()
+    lens.page.locator(".rail .tour-offer a").click()
+    lens.page.click("text=Start the tour")
+    lens.page.locator("#predict button").first.click()
+    assert lens.page.locator("[data-setting]:visible").count() == 1
+    assert lens.page.is_hidden('[data-panel="network"]')
+    lens.page.locator("dfn", has_text="padding").hover()
+    assert lens.text("#tip").endswith("length of the others.")
+    lens.click("#do-it")
+    assert "Not what you expected" in lens.text("#verdict")
+    lens.page.hover("#reveal .pointer")
+    assert lens.page.locator("#cubes .mark.source").count() == 1
+
+    lens.click('#steps button:text-is("3")')
+    lens.visit("learn/batch")
+    assert lens.text("#steps [aria-current]") == "3"
+    lens.page.locator("#predict button").first.click()
+    lens.click("#do-it")
+    request = lens.request
+    lens.page.click("#to-workbench")
+    lens.page.locator('[data-panel="gradient"] .figure').wait_for()
+    assert lens.request == request
+
+    lens.open()
+    assert lens.page.locator(".tour-offer:visible").count() == 0
+    lens.page.click("text=Learn")
+    lens.page.locator('#take-tour[href$="one-at-a-time"]').wait_for()
+    assert lens.text('[data-lesson="batch"] .progress') == "✓ done"
