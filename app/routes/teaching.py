@@ -109,7 +109,7 @@ async def standalone(request: Request) -> Response:
         replies = {"edited": run.edits and reply(run), "plain": reply(run.model_copy(update={"edits": []}))}
         model_id = run.model if isinstance(run.model, str) else getattr(run.model, "id", None)
         # The example is left out: for a model of one's own it holds texts that are not on screen.
-        models = [
+        models: list[dict[str, Any]] = [
             each.model_dump() | {"example": {}} for each in summaries(shared.models) if each.id == model_id
         ]
         content = {"request": run.model_dump(exclude_unset=True), "view": asked.view, **replies}

@@ -61,7 +61,9 @@ async def test_each_claim_holds_after_its_experiment_and_not_before(client, name
         assert "<data>" in after["reveal"]
 
         tensors = (
-            await client.post("/api/v1/trace", json=step["end"]["request"] | {"include": ["*"]})
+            await client.post(
+                "/api/v1/trace", json=step["end"]["request"] | {"include": ["*"], "slices": {"*": [0]}}
+            )
         ).json()
         tensors["values"]["step_losses"] = tensors["step_losses"]
         for target in re.findall(r'data-points="(.+?)"', step["say"] + step["task"] + after["reveal"]):

@@ -119,15 +119,18 @@ def test_the_worksheet_prints_on_two_pages_and_its_key_is_the_trace(lens):
         assert page.pdf(format=paper).count(b"/Type /Page\n") == 2
     assert len(sheets) == 4
     assert not "".join(lens.texts(".questions .answer, .questions .blank")).strip()
-    key = dict(zip(lens.data(".key .answer", "tensor"), lens.texts(".key .answer"), strict=True))
+    key = {
+        address: lens.texts(f'.key [data-tensor="{address}"] td')
+        for (address,) in lens.data(".key .answer", "tensor")
+    }
     loss = lens.text("#loss")
 
     lens.visit(page.get_attribute("#in-workbench", "href").removeprefix("./"))
     answer = lens.answer()
     assert len(key) == 14
     assert_printed(loss, answer["loss"])
-    for (address,), printed in key.items():
+    for address, printed in key.items():
         kind, name, index = address.split("/")
         values = np.array(answer[kind][name])[tuple(map(int, index.split(",")))]
-        for text, value in zip(printed.split(), values, strict=True):
+        for text, value in zip(printed, values, strict=True):
             assert_printed(text, value, address)
