@@ -15,12 +15,14 @@ from pydantic import BaseModel
 
 import rnn_core
 from app import cli
+from app.lessons.files import Lessons
+from app.lessons.playing import Player
 from app.main import create_app
 from app.paths import BUILT_IN_MODELS
 from app.schemas.request import TraceRequest
 from app.schemas.response import TraceReply
 from app.schemas.training import TrainRequest
-from app.storage.models import BUILT_IN
+from app.storage.models import BUILT_IN, Models
 from rnn_core import limits
 from rnn_core.tracing.settings import Settings
 from tests.support import CELLS
@@ -194,3 +196,10 @@ def test_each_score_is_the_one_in_the_model(name):
         f"| {score.name} | {score.value:.3f} | {score.baseline:.3f} |"
         in re.search(rf"\| `{name}` .*", MODELS)[0]
     )
+
+
+def test_the_lesson_in_the_docs_plays(tmp_path):
+    [written] = blocks((ROOT / "docs" / "teaching.md").read_text(encoding="utf-8"), "yaml")
+    (tmp_path / "mine.yaml").write_text(written, encoding="utf-8")
+    [step] = Player(Lessons(tmp_path).open("mine"), Models(tmp_path)).shown_steps()
+    assert step.end.request["model"] == {"cell": "lstm"}

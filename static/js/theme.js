@@ -28,7 +28,7 @@
 
   // A media query would not know that large type leaves less room.
   const fit = () =>
-    root.classList.toggle("narrow", innerWidth <= (root.classList.contains("large") ? 1400 : 1120));
+    root.classList.toggle("narrow", innerWidth <= (root.classList.contains("large") ? 1512 : 1120));
   addEventListener("resize", fit);
   fit();
 }

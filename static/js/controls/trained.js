@@ -1,4 +1,4 @@
-// The trained models: a button for each, the open one's card, and what it makes of each sentence.
+// The trained models: a button for each built-in one, the open one's card, and what it makes of each sentence.
 
 import { facts, labelledWords, scoreLine } from "lens/cards.js";
 import { fill, find, findAll, html } from "lens/dom.js";
@@ -8,11 +8,10 @@ import { store } from "lens/store.js";
 
 /** @import { Run } from "lens/model/run.js" */
 
-const [MOST_OWN, MOST_ROWS] = [3, 12];
+const MOST_ROWS = 12;
 
 export function mountTrained() {
-  const own = storedModels.filter((model) => !model.built_in && !model.problem).slice(0, MOST_OWN);
-  const offered = [...storedModels.filter((model) => model.built_in), ...own];
+  const offered = storedModels.filter((model) => model.built_in);
   const buttons = fill(
     find("#trained"),
     offered.map(({ id, name, description, example }) =>

@@ -161,6 +161,7 @@ function drawOutput(scene, row, step) {
   }
   if (!run.isScored && kind === "values" && run.drawing.output === "softmax" && !scene.isPadding(row, step)) {
     const said = pick(run.drawing.chosen, position) ?? run.topGuess(position);
+    if (!(said in run.drawing.output_names)) return drawn;
     const room = run.outputsEachStep ? scene.pitch - 3 : 140;
     drawn.elements.push(
       svg(
