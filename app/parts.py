@@ -1,12 +1,12 @@
-"""The parts of the workbench that a lesson or a link can show or hide."""
+"""The parts of the workbench that a lesson or a link can name."""
 
 import re
 
-from app.paths import TEMPLATES
+from app.paths import STATIC, TEMPLATES
 
 _MARKED = re.compile(r'data-(?:part|panel)="([\w-]+)"|field\.(?:number|choice|list|switch)\("([\w.]+)"')
 
-# Read from the templates, so that a new control needs no second entry here.
+# These are read from the page's own files, so that a new control needs no second entry here.
 PARTS = list(
     dict.fromkeys(
         "".join(groups)
@@ -14,3 +14,14 @@ PARTS = list(
         for groups in _MARKED.findall((TEMPLATES / name).read_text("utf-8"))
     )
 )
+
+_SCRIPTS = STATIC / "js"
+_DEFAULT_VIEW = (
+    (_SCRIPTS / "store.js").read_text("utf-8").partition("DEFAULT_VIEW = {")[2].partition("\n};")[0]
+)
+VIEW_KEYS = re.findall(r"^  (\w+):", _DEFAULT_VIEW, re.MULTILINE)
+TOOLS = [
+    name
+    for path in sorted((_SCRIPTS / "tools").glob("*.js"))
+    for name in re.findall(r'^  id: "(.+)",', path.read_text("utf-8"), re.MULTILINE)
+]

@@ -44,6 +44,8 @@ class Cell:
         """The first gates, as far as each is a sigmoid or tanh of its block of `from_x + from_h`."""
         gates: list[Blend] = []
         for equation in self.equations:
+            if gates and isinstance(equation, Projection):
+                break  # the next gate has to wait for it
             if (
                 isinstance(equation, Blend)
                 and equation.activation in (SIGMOID, TANH)
@@ -57,7 +59,7 @@ def _gate(out: Operand, block: int, activation: Activation) -> Blend:
     return Blend(out, ((Operand("from_x", block),), (Operand("from_h", block),)), activation)
 
 
-def simple_rnn(activation: Activation) -> Cell:
+def simple_rnn(activation: Activation, gate: Activation) -> Cell:
     equations = (
         Projection(from_x, x, "W_x", "b"),
         Projection(from_h, h_prev, "W_h"),
@@ -66,29 +68,46 @@ def simple_rnn(activation: Activation) -> Cell:
     return Cell(equations, gates=("h",), states=("h",))
 
 
-def lstm(activation: Activation) -> Cell:
+def lstm(activation: Activation, gate: Activation) -> Cell:
     i, f, g, o = map(Operand, "ifgo")
     equations = (
         Projection(from_x, x, "W_x", "b"),
         Projection(from_h, h_prev, "W_h"),
-        _gate(i, 0, SIGMOID),  # how much to write
-        _gate(f, 1, SIGMOID),  # how much to keep
+        _gate(i, 0, gate),  # how much to write
+        _gate(f, 1, gate),  # how much to keep
         _gate(g, 2, activation),  # what to write
-        _gate(o, 3, SIGMOID),  # how much to show
+        _gate(o, 3, gate),  # how much to show
         Blend(c, ((f, c_prev), (i, g))),
         Blend(h, ((o, Operand("c", through=activation)),)),
     )
     return Cell(equations, gates=("i", "f", "g", "o"), states=("h", "c"))
 
 
-def gru(activation: Activation) -> Cell:
+def gru(activation: Activation, gate: Activation) -> Cell:
     z, r, n = map(Operand, "zrn")
     equations = (
         Projection(from_x, x, "W_x", "b"),
         Projection(from_h, h_prev, "W_h", "b_h"),
-        _gate(z, 0, SIGMOID),  # how much to keep
-        _gate(r, 1, SIGMOID),  # how much of the past the candidate sees
+        _gate(z, 0, gate),  # how much to keep
+        _gate(r, 1, gate),  # how much of the past the candidate sees
         Blend(n, ((Operand("from_x", 2),), (r, Operand("from_h", 2))), activation),
+        Blend(h, ((z, h_prev), (Operand("z", through=ONE_MINUS), n))),
+    )
+    return Cell(equations, gates=("z", "r", "n"), states=("h",))
+
+
+def gru_reset_before(activation: Activation, gate: Activation) -> Cell:
+    """Keras's older GRU, whose reset gate acts on the state before the weights do. It has one bias."""
+    z, r, n, reset = map(Operand, ["z", "r", "n", "reset"])
+    equations = (
+        Projection(from_x, x, "W_x", "b"),
+        Projection(Operand("from_h", 0), h_prev, "W_h"),
+        Projection(Operand("from_h", 1), h_prev, "W_h"),
+        _gate(z, 0, gate),
+        _gate(r, 1, gate),
+        Blend(reset, ((r, h_prev),)),
+        Projection(Operand("from_h", 2), reset, "W_h"),
+        _gate(n, 2, activation),
         Blend(h, ((z, h_prev), (Operand("z", through=ONE_MINUS), n))),
     )
     return Cell(equations, gates=("z", "r", "n"), states=("h",))
@@ -109,8 +128,11 @@ def with_dropout(cell: Cell, source: Operand, *, per_gate: bool) -> Cell:
 
 
 @cache
-def make_cell(name: CellName, activation: str, drops_x: bool = False, drops_h: bool = False) -> Cell:
-    cell = {"rnn": simple_rnn, "lstm": lstm, "gru": gru}[name](ACTIVATIONS[activation])
+def make_cell(
+    name: CellName, activation: str, gate: str, reset_after: bool, drops_x: bool, drops_h: bool
+) -> Cell:
+    build = {"rnn": simple_rnn, "lstm": lstm, "gru": gru if reset_after else gru_reset_before}[name]
+    cell = build(ACTIVATIONS[activation], ACTIVATIONS[gate])
     # As in Keras: the gates share the input's mask, unless there is recurrent dropout too.
     if drops_x:
         cell = with_dropout(cell, x, per_gate=drops_h)

@@ -5,7 +5,8 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from rnn_core.arrays import Array, Layout, Side
+from rnn_core.activations import ACTIVATIONS
+from rnn_core.arrays import Array, Axis, Layout, Side
 from rnn_core.passes import Backward, Forward
 
 
@@ -99,35 +100,49 @@ class Readout:
 
 @dataclass(frozen=True)
 class Dense:
-    """output = source @ W + b, at every step if the source has steps."""
+    """output = activation(source @ W + b), at every step if the source has steps."""
 
     inputs: int
     outputs: int
     name: str = "head"
     output: str = "logits"
+    activation: str = "linear"
 
     def weight_layouts(self) -> dict[str, Layout]:
         return {
-            f"{self.name}.W": Layout(("unit", "output"), (self.inputs, self.outputs)),
-            f"{self.name}.b": Layout(("output",), (self.outputs,)),
+            f"{self.name}.W": Layout(("unit", self._axis), (self.inputs, self.outputs)),
+            f"{self.name}.b": Layout((self._axis,), (self.outputs,)),
         }
 
+    @property
+    def _axis(self) -> Axis:
+        return "output" if self.output == "logits" else "unit"
+
     def value_layouts(self, source: Layout) -> dict[str, Layout]:
-        return {self.output: source.ending_in("output", self.outputs)}
+        return {self.output: source.ending_in(self._axis, self.outputs)}
 
     def forward(self, run: Forward, source: str) -> None:
         inputs = run.values[source]
         outputs = _as_matrix(inputs) @ run.weights[f"{self.name}.W"]
         outputs += run.weights[f"{self.name}.b"]
+        if self.activation != "linear":
+            ACTIVATIONS[self.activation].apply(outputs, outputs)
         run.keep(self.output, _laid_out(outputs, like=inputs))
 
     def backward(self, back: Backward, source: str) -> None:
         inputs = back.forward.values[source]
-        d_out = _as_matrix(back.entering(self.output))
+        d_out = _as_matrix(self.gradient_of_sum(back))
         back.add(source, _laid_out(d_out @ back.forward.weights[f"{self.name}.W"].T, like=inputs))
         if back.weight_gradients is not None:
             back.weight_gradients[f"{self.name}.W"] = _as_matrix(inputs).T @ d_out
             back.weight_gradients[f"{self.name}.b"] = d_out.sum(axis=0)
+
+    def gradient_of_sum(self, back: Backward) -> Array:
+        """Of `source @ W + b`, inside the activation."""
+        d_out = back.entering(self.output)
+        if self.activation == "linear":
+            return d_out
+        return d_out * ACTIVATIONS[self.activation].slope(back.forward.values[self.output])
 
 
 def _as_matrix(array: Array) -> Array:

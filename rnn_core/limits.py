@@ -31,8 +31,8 @@ UNITS = Limit(2048, "units", "Use fewer units.")
 FEATURES = Limit(8192, "input features", "Use a smaller embedding or fewer features.")
 LAYERS = Limit(8, "layers", "Use fewer layers.")
 WORDS = Limit(500_000, "embedding rows or outputs", "Number the words and classes from 0, without gaps.")
-PARAMETERS = Limit(32_000_000, "parameters", "Use fewer units, layers, words or outputs.")
-WEIGHT_BYTES = Limit(160 * 2**20, "bytes for its weights", "Use float32, or a smaller model.")
+PARAMETERS = Limit(64_000_000, "parameters", "Use fewer units, layers, words or outputs.")
+WEIGHT_BYTES = Limit(256 * 2**20, "bytes for its weights", "Use float32, or a smaller model.")
 KEPT_BYTES = Limit(256 * 2**20, "bytes for its intermediate values", _SMALLER)
 WORK = Limit(30_000_000_000, "multiplications", _SMALLER)
 RETURNED = Limit(
@@ -46,7 +46,10 @@ RETURNED_TEXT = Limit(
     "characters in the reply, if its longest word or label stands at every position",
     "Shorten that one, or use fewer or shorter rows.",
 )
-MODEL_BYTES = Limit(160 * 2**20, "bytes in a model file", "Use a smaller model.")
+MODEL_BYTES = Limit(
+    512 * 2**20, "bytes for a model file, once unpacked", "Save it without the optimizer's state."
+)
+PICKLE_PARTS = Limit(5_000_000, "parts in one pickle", "Save only the state dict, or the vocabulary as JSON.")
 DATA_BYTES = Limit(16 * 2**20, "bytes in a data file", "Use a part of it.")
 UNPACKED_BYTES = Limit(64 * 2**20, "bytes for the unpacked workbook", "Save the one sheet as CSV.")
 TABLE_ROWS = Limit(500_000, "lines or rows", "Use a part of the file.")

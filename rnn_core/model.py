@@ -35,6 +35,9 @@ class Interface:
     decoder_vocabulary: dict[str, int] = field(default_factory=dict)
     max_steps: int | None = None  # of a free run
     spacing: Spacing = field(default_factory=Spacing)
+    id_offset: int = 0  # added to each id of the vocabulary
+    zero_is_padding: bool = True  # if not, id 0 is a token like any other
+    mask_value: float | None = None  # a step whose features all equal it is padding
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,17 @@ class Measure:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Where an imported model came from."""
+
+    format: str
+    guessed: list[str] = field(default_factory=list)  # the assumptions that the file could not settle
+    notes: list[str] = field(default_factory=list)
+    stopped_at: str = ""  # the layer before which a partial import ends
+    steps: int | None = None  # the input length that the file declares
+
+
+@dataclass(frozen=True)
 class Card:
     name: str
     description: str = ""
@@ -60,6 +74,7 @@ class Card:
     texts: list[str] = field(default_factory=list)  # to open the model with
     inputs: list[list[list[float]]] = field(default_factory=list)
     passages: list[str] = field(default_factory=list)  # to search for what a unit means
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True, eq=False)

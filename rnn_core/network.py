@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 from rnn_core.arrays import Layout, Tensors
+from rnn_core.extras import Activate, Flatten, Normalize, Pool
 from rnn_core.feed import Feed
 from rnn_core.layers import Dense, Embedding, Input, Readout
 from rnn_core.passes import Backward, Forward
 from rnn_core.recurrent import Recurrent
 
-Layer: TypeAlias = Input | Embedding | Recurrent | Readout | Dense
+Layer: TypeAlias = Input | Embedding | Recurrent | Readout | Dense | Activate | Normalize | Pool | Flatten
 OutputName: TypeAlias = Literal["softmax", "sigmoid", "linear"]
 
 

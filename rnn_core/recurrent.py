@@ -26,11 +26,13 @@ class Recurrent:
     training: bool = False  # dropout acts only in training
     side: Side = "encoder"
     starts_from: tuple[str, ...] = ()  # the encoder's lanes whose final states this layer takes over
+    gate_activation: str = "sigmoid"
+    reset_after: bool = True  # of a GRU
 
     @cached_property
     def cell(self) -> Cell:
         drops = (self.training and rate > 0 for rate in (self.dropout, self.recurrent_dropout))
-        return make_cell(self.kind, self.activation, *drops)
+        return make_cell(self.kind, self.activation, self.gate_activation, self.reset_after, *drops)
 
     @cached_property
     def lanes(self) -> tuple[str, ...]:
@@ -53,7 +55,8 @@ class Recurrent:
             "W_x": Layout(("feature", "unit"), (self.inputs, wide), self.side),
             "W_h": Layout(("unit", "unit"), (self.units, wide), self.side),
             **dict.fromkeys(
-                ["b", "b_h"] if self.kind == "gru" else ["b"], Layout(("unit",), (wide,), self.side)
+                ["b", "b_h"] if self.kind == "gru" and self.reset_after else ["b"],
+                Layout(("unit",), (wide,), self.side),
             ),
         }
 

@@ -35,7 +35,9 @@ class Figures:
 
     def __getattr__(self, name: str) -> Any:
         if name not in _FIELDS:
-            raise AttributeError(name)
+            if name.startswith(("_", "jinja", "unsafe", "alters")):  # the sandbox asks after these
+                raise AttributeError(name)
+            raise InputError(f"A run has no {name}. It has: {', '.join(_FIELDS)}.")
         return _plain(getattr(self._trace, name))
 
     def value(self, name: str) -> Any:
@@ -51,7 +53,8 @@ class Figures:
         return self._tensor("weight_gradients", name).tolist()
 
     def shape(self, name: str) -> list[int]:
-        return list(self._tensor("weights" if name in self._trace.weights else "values", name).shape)
+        known(name, self._trace.layouts, "tensor")
+        return list(self._trace.layouts[name].shape)
 
     def but(self, changes: Json) -> "Figures":
         """The same run with some settings changed."""
@@ -97,6 +100,8 @@ def written(figure: Any, digits: int = 3) -> str:
         return text.replace("e-0", "e-").replace("e+", "e").replace("-", "−")
     if isinstance(figure, int) and not isinstance(figure, bool):
         return f"{figure:,}".replace("-", "−")
+    if callable(figure):
+        raise InputError('This is a function. Call it, as in now.weight("rnn0.W_h").')
     return str(figure)
 
 

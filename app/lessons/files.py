@@ -48,7 +48,13 @@ class Lessons:
             *sorted(BUILT_IN.glob("*.yaml")),
             *sorted([*self.own.glob("*.yaml"), *self.own.glob("*.yml")]),
         ]
-        return {_name(path): path for path in found if not path.name.startswith(".")}
+        paths: dict[str, Path] = {}
+        for path in (path for path in found if not path.name.startswith(".")):
+            name = _name(path)
+            paths[
+                f"{name}-{len(paths) + 1}" if name in paths and paths[name].parent == path.parent else name
+            ] = path
+        return paths
 
     def open(self, name: str) -> LessonFile:
         if (path := self.paths().get(name)) is None:
@@ -75,7 +81,8 @@ def _parse(path: Path, content: bytes) -> LessonFile:
         root = yaml.compose(content, yaml.SafeLoader)
         if root is None:
             raise LessonError(path, 1, "The file is empty. A lesson needs a title and steps.")
-        return LessonFile(path, Lesson.model_validate(yaml.safe_load(content)), root)
+        _tidy(path, root)
+        return LessonFile(path, Lesson.model_validate(yaml.SafeLoader("").construct_document(root)), root)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         fix = "Indent with spaces, and put a text that has “: ” or begins with a mark in quotes."
@@ -92,6 +99,26 @@ def _parse(path: Path, content: bytes) -> LessonFile:
         raise LessonError(path, _line_of(root, fault["loc"]), f"{field}: {advice}.") from None
     except (ValueError, RecursionError) as error:  # an impossible date, or an alias inside itself
         raise LessonError(path, 1, f"A value cannot be read ({error}). Put it in quotes.") from None
+
+
+def _tidy(path: Path, node: yaml.Node, field: str = "") -> None:
+    """YAML lets a second field of a name replace the first, and would read the option 1:30 as 90."""
+    if isinstance(node, yaml.MappingNode):
+        seen = set()
+        for key, value in node.value:
+            if str(key.value) in seen:
+                message = (
+                    f"{key.value} is given twice. If a new step begins here, put a dash before its "
+                    "first field."
+                )
+                raise LessonError(path, key.start_mark.line + 1, message)
+            seen.add(str(key.value))
+            _tidy(path, value, str(key.value))
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _tidy(path, item, field)
+            if field in ("options", "texts") and isinstance(item, yaml.ScalarNode):
+                item.tag = "tag:yaml.org,2002:str"
 
 
 def _line_of(node: yaml.Node, where: Sequence[str | int], lines_in: int = 0) -> int:

@@ -1,5 +1,6 @@
 """Where each step of a lesson starts, whether its experiment has been done, and what it then reveals."""
 
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from app.lessons.files import LessonError, LessonFile
 from app.lessons.schema import Action, changed
 from app.parts import PARTS
 from app.storage.models import Models
+from rnn_core import InputError
+from rnn_core.tracing.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -165,7 +168,15 @@ class Player:
         inline: bool = False,
     ) -> str:
         with self._blaming(number, *where):
-            return prose.to_html(text, context, self.file.lesson.terms, inline=inline)
+            html = prose.to_html(text, context, self.file.lesson.terms, inline=inline)
+            shown = next((step.show for step in self.steps[number::-1] if step.show is not None), PARTS)
+            for target in re.findall(r'data-points="(.+?)"', html):
+                kind, name, *_ = [*target.split("/"), ""]
+                if not name and kind not in (*shown, "player", "investigate"):
+                    raise InputError(f"A link points at #{kind}, which this step hides. Add it to show.")
+                if name and kind != "option" and name not in ("step_losses", "loss"):
+                    context["now"].shape(name)
+            return html
 
     @contextmanager
     def _blaming(self, number: int, *where: str | int) -> Iterator[None]:
@@ -184,7 +195,8 @@ class Player:
 def _said(error: Exception) -> str:
     if isinstance(error, RequestValidationError):
         [fault, *_] = error.errors()
-        return f"In the request, {'.'.join(map(str, fault['loc'][1:]))}: {fault['msg']}."
+        place = ".".join(str(part) for part in fault["loc"][1:] if not str(part)[:1].isupper())
+        return f"In the request, {place}: {'there is no such field' if fault['type'] == 'extra_forbidden' else fault['msg']}."
     return str(error.problem["msg"] if isinstance(error, Refusal) else error).rstrip(".") + "."
 
 
@@ -200,10 +212,16 @@ def _has_done(action: Action, state: State) -> bool:
     return (
         action.model in (None, setting("model.id"))
         and action.request in (None, request)
-        and all(setting(path) == value for path, value in action.change.items())
+        and all(_is_set(setting(path), value, path) for path, value in action.change.items())
         and (action.edit is None or (isinstance(edits, list) and action.edit in edits))
-        and all(view.get(name) == value for name, value in action.view.items())
+        and all((view.get(name) or None) == (value or None) for name, value in action.view.items())
         and all(
             isinstance(options, dict) and options.get(name) == value for name, value in action.options.items()
         )
     )
+
+
+def _is_set(found: Any, wanted: Any, path: str) -> bool:
+    """The page leaves out a setting that is at its default."""
+    usual = getattr(Settings, path.rpartition(".")[2], None)
+    return bool((usual if found is None else found) == (usual if wanted is None else wanted))

@@ -35,12 +35,16 @@ def glossary() -> dict[str, str]:
 
 
 def holds(expression: str, context: Mapping[str, Any]) -> bool:
+    expression = re.sub(r"(?s)^\s*\{\{(.*)\}\}\s*$", r"\1", expression)  # the braces are not needed here
     return bool(_JINJA.compile_expression(expression, undefined_to_none=False)(context))
 
 
 def to_html(text: str, context: Mapping[str, Any], terms: Mapping[str, str], *, inline: bool = False) -> str:
     """`[words](#target)` lights something up, and `[words](?term)` has a definition."""
     source = _JINJA.from_string(text).render(context)
+    source = re.sub(
+        r"(?<=\]\(\?)[^)]+", lambda term: "_".join(term[0].split()), source
+    )  # a link has no spaces
     blocks = _MARKDOWN.parseInline(source) if inline else _MARKDOWN.parse(source)
     for block in blocks:
         links = [token for token in block.children or () if token.type in ("link_open", "link_close")]
@@ -67,7 +71,7 @@ def _target(name: str) -> str:
 
 
 def _definition(term: str, own: Mapping[str, str]) -> str:
-    known = {name.casefold(): meaning for name, meaning in {**glossary(), **own}.items()}
+    known = {name.replace("_", " ").casefold(): meaning for name, meaning in {**glossary(), **own}.items()}
     name = " ".join(term.replace("_", " ").casefold().split())
     if meaning := known.get(name) or known.get(name.removesuffix("s")):
         return meaning

@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator, model_validator
+
+from app.parts import TOOLS, VIEW_KEYS
 
 Json = dict[str, JsonValue]
 
 
 class Part(BaseModel):
-    # A bare 4 among a question's options is meant as the text “4”.
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
@@ -21,6 +22,15 @@ class Action(Part):
     edit: Json | None = None
     view: Json = Field(default={})
     options: Json = Field(default={})  # of the open question
+
+    @field_validator("view")
+    @classmethod
+    def _is_a_view(cls, view: Json) -> Json:
+        if not view.keys() <= {*VIEW_KEYS}:
+            raise ValueError(f"a view has only these fields: {', '.join(VIEW_KEYS)}")
+        if view.get("tool", "") not in ("", *TOOLS):
+            raise ValueError(f"tool must be one of: {', '.join(TOOLS)}")
+        return view
 
 
 class Prediction(Part):

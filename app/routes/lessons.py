@@ -77,7 +77,7 @@ def lesson_page(request: Request, name: str) -> Response:
     if lesson is None:
         return page(request, "learn.html", 404, lessons=listed, is_missing=True)
     later = listed[listed.index(lesson) + 1 :]
-    following = next((each for each in later if not each.problem and (each.tour or not lesson.tour)), None)
+    following = next((each for each in later if not each.problem and each.tour == lesson.tour), None)
     return workbench(request, "lesson.js", lesson=lesson, following=following)
 
 

@@ -8,6 +8,7 @@ from rnn_core import limits
 from rnn_core.arrays import Array, length
 from rnn_core.equations import Projection
 from rnn_core.errors import InputError
+from rnn_core.layers import Dense
 from rnn_core.tracing.checks import known, within
 from rnn_core.tracing.edits import region
 from rnn_core.tracing.plan import Plan
@@ -129,8 +130,9 @@ def _uses(trace: Trace, name: str) -> list[tuple[slice, Array, Array]]:
     """For each block of the weight's columns: what it multiplies, and the gradient of what it makes."""
     back, (owner, _, own) = trace.backward, name.partition(".")
     uses = []
-    if owner == "head" and trace.values["logits"].ndim == 3:
-        uses = [(slice(None), trace.values[trace.network.chain[-1][1]], back.entering("logits"))]
+    for dense, source in trace.network.chain:
+        if isinstance(dense, Dense) and dense.name == owner and trace.values[source].ndim == 3:
+            uses = [(slice(None), trace.values[source], dense.gradient_of_sum(back))]
     for layer, lane in trace.network.lanes():
         buffers = back.forward.buffers[lane]
         uses += [

@@ -47,8 +47,12 @@ def compare_padding(trace: Trace, row: int, pad: int) -> PaddingComparison:
     one = trace.feed.repeat_row(row, 1)
 
     def run(steps: list[int | None], mask: bool) -> tuple[Array, Array]:
-        layers = (replace(layer, mask=mask, training=False) for layer in stack)
-        network = replace(trace.network, layers=(trace.network.layers[0], *layers))
+        below = trace.network.layers[: trace.network.layers.index(stack[-1]) + 1]
+        layers = (
+            replace(layer, mask=mask, training=False) if isinstance(layer, Recurrent) else layer
+            for layer in below
+        )
+        network = replace(trace.network, layers=tuple(layers))
         feed = Feed(_rearranged(one.batch, steps), initial_state=one.initial_state)
         return _states(network, feed, trace, stack[-1])
 

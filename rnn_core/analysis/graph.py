@@ -11,6 +11,7 @@ import numpy as np
 from rnn_core.analysis.terms import Guard, Index, Place, Read, Source, Term, b, derivatives, k, t, u
 from rnn_core.arrays import Array, Axis, Side, Tensors
 from rnn_core.equations import Equation, Operand, Projection
+from rnn_core.extras import Activate, Flatten, Normalize, Pool
 from rnn_core.layers import Dense, Embedding, Readout
 from rnn_core.network import Layer
 from rnn_core.recurrent import Recurrent
@@ -45,6 +46,9 @@ class Graph:
             "given": {name: table for name, table in tables.items() if table is not None}
             | feed.dropout_masks,
         }
+        for layer, source in trace.network.chain:
+            if isinstance(layer, Pool):
+                self.tensors["given"]["share"] = layer.shares(trace.backward.forward, source)
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -59,6 +63,8 @@ class Graph:
         layouts, head = self.trace.layouts, self.trace.layouts["logits"]
         axes = {name: (layout.axes, layout.side) for name, layout in layouts.items()}
         axes |= dict.fromkeys(self.trace.feed.dropout_masks, (("batch", "unit"), "encoder"))
+        if "share" in self.tensors["given"]:
+            axes["share"] = ("batch", "time", "unit"), "encoder"
         return axes | {
             "step_losses": (head.axes[:-1], head.side),
             "loss": ((), head.side),
@@ -102,8 +108,23 @@ class Graph:
         elif isinstance(layer, Dense):
             at = self._positions(source)
             out = _value(layer.output, *at, u)
-            yield Term(out, (_value(source, *at, k), Read("weights", f"{layer.name}.W", (k, u))))
-            yield Term(out, (Read("weights", f"{layer.name}.b", (u,)),))
+            yield Term(
+                out, (_value(source, *at, k), Read("weights", f"{layer.name}.W", (k, u))), layer.activation
+            )
+            yield Term(out, (Read("weights", f"{layer.name}.b", (u,)),), layer.activation)
+        elif isinstance(layer, Activate):
+            at = self._positions(source)
+            yield Term(_value(layer.output, *at, u), (_value(source, *at, u),), layer.activation)
+        elif isinstance(layer, Normalize):
+            yield from _normalizing(layer, source, self._positions(source))
+        elif isinstance(layer, Pool):
+            yield Term(
+                _value(layer.output, b, u), (_value(source, b, t, u), Read("given", "share", (b, t, u)))
+            )
+        elif isinstance(layer, Flatten):
+            yield from self._gathered(
+                layer.output, [(source, step) for step in range(layer.steps)], "readout"
+            )
         elif isinstance(layer, Readout):
             yield from self._gathered(layer.output, layer.picks(source), "readout")
         elif isinstance(layer, Recurrent):
@@ -246,6 +267,22 @@ class _Lane:
         if operand.previous:
             return Read("values", name, (b, self.before, entry), through, gradient_when=self.uncut)
         return Read("values", self.source if operand.name == "x" else name, (b, t, entry), through)
+
+
+def _normalizing(layer: Normalize, source: str, at: Index) -> Iterator[Term]:
+    out, factors = _value(layer.output, *at, u), [_value(source, *at, u)]
+    if layer.epsilon is not None:
+        mean, shrink = (_value(f"{layer.name}.{part}", *at, Place(None)) for part in ("mean", "shrink"))
+        centred = _value(f"{layer.name}.centred", *at, u)
+        twice = tuple(_value(centred.name, *at, k) for _ in range(2))
+        yield Term(mean, (_value(source, *at, k),), coefficient=1 / layer.width)
+        yield Term(centred, (_value(source, *at, u),))
+        yield Term(centred, (mean,), coefficient=-1)
+        yield Term(shrink, twice, "rsqrt", coefficient=1 / layer.width)
+        yield Term(shrink, (), "rsqrt", coefficient=layer.epsilon)
+        factors = [centred, shrink]
+    yield Term(out, (*factors, Read("weights", f"{layer.name}.scale", (u,))))
+    yield Term(out, (Read("weights", f"{layer.name}.shift", (u,)),))
 
 
 def _value(name: str, *index: Place) -> Read:

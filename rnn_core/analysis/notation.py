@@ -49,6 +49,18 @@ _NOTATIONS = {
     ),
     "b": Notation("Bx", "bias", "a learned shift of one unit's threshold"),
     "b_h": Notation("Bh", "recurrent bias", "a learned shift of what the previous state contributes"),
+    "reset": Notation("rH", "reset state", "the previous state, as far as the reset gate lets it through", 1),
+    "out": Notation("A", "output", "what this layer hands on to the next", 1),
+    "mean": Notation("μ", "mean", "the mean of the vector that is being normalized", 1),
+    "centred": Notation("d", "centred value", "the value less the vector's mean", 1),
+    "shrink": Notation(
+        "s", "shrinking factor", "1 over the root of the variance, which brings the spread to 1", 1
+    ),
+    "share": Notation("share", "share in the pool", "how much of this step's value the pooled one takes", 1),
+    "W": Notation("W", "Dense weights", "a learned weight from one number of the layer below"),
+    "dense.b": Notation("B", "Dense bias", "a learned shift of one unit's threshold"),
+    "scale": Notation("γ", "scale", "the factor by which normalization multiplies this number"),
+    "shift": Notation("β", "shift", "what normalization adds to this number"),
     "head.W": Notation("WhY", "output weights", "a learned weight from the state to one output"),
     "head.b": Notation("By", "output bias", "a learned head start for one output"),
 }
@@ -63,7 +75,13 @@ _UNSCORED = {
 def notation(name: str, *, scored: bool = True) -> Notation:
     if not scored and name in _UNSCORED:
         return _UNSCORED[name]
-    return _NOTATIONS.get(name) or _NOTATIONS[name.rpartition(".")[2].removeprefix("decoder_")]
+    layer, _, own = name.rpartition(".")
+    found = _NOTATIONS.get(f"{layer.rstrip('0123456789')}.{own}") or _NOTATIONS[own.removeprefix("decoder_")]
+    return (
+        found._replace(title=f"{found.title} of {layer}")
+        if layer.startswith(("dense", "norm", "act"))
+        else found
+    )
 
 
 def lane_titles(network: Network) -> dict[str, str]:

@@ -64,7 +64,15 @@ def _why_not(trace: Trace, measured: float, computed: float) -> str:
         return (
             "The nudge crosses the cuts, and the gradient does not. The difference is what truncation loses."
         )
-    if trace.plan.settings.activation == "relu" or trace.objective == "top_logit":
+    functions = [
+        getattr(layer, name, "")
+        for layer in trace.network.layers
+        for name in ("activation", "gate_activation", "kind")
+    ]
+    if (
+        any(word in function for function in functions for word in ("elu", "hard", "max"))
+        or trace.objective == "top_logit"
+    ):
         return "The loss has a corner here, with a different slope on each side."
     return "The loss bends within the nudge, or float32 has rounded the gradient. Try float64."
 

@@ -56,6 +56,12 @@ def returns(trace: Trace, row: int, *, return_sequences: bool, return_state: boo
             meaning = f"the final {state.upper()}"
             keras.append(Returned(prefix + state, (rows, top.units), meaning, [ends(top, state)[way]]))
 
+    # Unlike layers are modules of their own in PyTorch, each with its own h_n.
+    if any(
+        (layer.kind, layer.units, layer.bidirectional) != (top.kind, top.units, top.bidirectional)
+        for layer in stack
+    ):
+        stack = [top]
     pytorch = [sequence(first, last + 1)] + [
         Returned(
             f"{state}_n",

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from rnn_core.activations import RELU, SIGMOID, TANH
+from rnn_core.activations import ACTIVATIONS, RECIPROCAL_ROOT, RELU, SIGMOID, TANH, Activation
 from rnn_core.arrays import Array
 from rnn_core.tracing.record import Kind
 
@@ -90,6 +90,19 @@ FUNCTIONS = {
     "tanh_slope_at": Function(lambda x: TANH.slope(TANH(x)), "(1 − tanh({})²)"),
     "relu_slope_at": Function(lambda x: RELU.slope(RELU(x)), "[{} > 0]"),
 }
+
+
+def _by_name(activation: Activation) -> dict[str, Function]:
+    name = activation.name
+    return {
+        name: Function(activation, f"{name}({{}})"),
+        f"{name}_slope": Function(activation.slope, f"slope of {name} where it gives {{}}"),
+        f"{name}_slope_at": Function(lambda x: activation.slope(activation(x)), f"{name}′({{}})"),
+    }
+
+
+for _activation in (*ACTIVATIONS.values(), RECIPROCAL_ROOT):
+    FUNCTIONS = _by_name(_activation) | FUNCTIONS
 
 
 def derivatives(term: Term) -> Iterator[Term]:

@@ -9,9 +9,11 @@ import numpy as np
 
 from rnn_core.analysis.notation import notation
 from rnn_core.arrays import Array, Shape, Tensors
+from rnn_core.extras import Normalize
 from rnn_core.layers import Dense, Embedding
 from rnn_core.network import Layer, Network
 from rnn_core.recurrent import Recurrent
+from rnn_core.tracing.design import is_plain
 
 Convention: TypeAlias = Literal["page", "keras", "pytorch"]
 KERAS_CLASSES = {"rnn": "SimpleRNN", "lstm": "LSTM", "gru": "GRU"}
@@ -47,6 +49,8 @@ def modules(network: Network, convention: Convention) -> list[Module]:
     for layer in network.layers:
         if layer.weight_layouts():
             name, kind, weights = _PORTERS[convention](layer)
+            if isinstance(layer, Recurrent) and not is_plain(network) and convention == "pytorch":
+                name = layer.name  # unlike layers cannot be one module
             stack = found.get(name, Module(name, kind, (), ()))
             found[name] = Module(name, kind, (*stack.layers, layer), (*stack.weights, *weights))
     return list(found.values())
@@ -79,7 +83,7 @@ def _page(layer: Layer) -> tuple[str, str, list[Ported]]:
 
 def _keras(layer: Layer) -> tuple[str, str, list[Ported]]:
     if not isinstance(layer, Recurrent):
-        names = ["kernel", "bias"] if isinstance(layer, Dense) else ["embeddings"]
+        names = {Dense: ["kernel", "bias"], Embedding: ["embeddings"]}.get(type(layer), ["gamma", "beta"])
         pairs = zip(layer.weight_layouts(), names, strict=True)
         return layer.name, type(layer).__name__, [_kept(layer, ours, name) for ours, name in pairs]
     kind = KERAS_CLASSES[layer.kind]
@@ -91,7 +95,7 @@ def _keras_lane(layer: Recurrent, lane: str) -> Iterator[Ported]:
     way = ("backward/" if layer.reads_backward(lane) else "forward/") if layer.bidirectional else ""
     yield _kept(layer, f"{lane}.W_x", f"{way}kernel")
     yield _kept(layer, f"{lane}.W_h", f"{way}recurrent_kernel")
-    if layer.kind == "gru":
+    if layer.kind == "gru" and layer.reset_after:
         yield Ported(
             f"{way}bias",
             (2, 3 * layer.units),
@@ -104,9 +108,13 @@ def _keras_lane(layer: Recurrent, lane: str) -> Iterator[Ported]:
 
 
 def _pytorch(layer: Layer) -> tuple[str, str, list[Ported]]:
-    if isinstance(layer, Dense):
+    if isinstance(layer, Dense | Normalize):
         pairs = zip(layer.weight_layouts(), ["weight", "bias"], strict=True)
-        return layer.name, "nn.Linear", [_transposed(layer, ours, name) for ours, name in pairs]
+        return (
+            layer.name,
+            "nn.Linear" if isinstance(layer, Dense) else "Normalize",
+            [_transposed(layer, ours, name) for ours, name in pairs],
+        )
     if not isinstance(layer, Recurrent):
         return layer.name, "nn.Embedding", [_kept(layer, layer.name, "weight")]
     roles = {"weight_ih": "W_x", "weight_hh": "W_h", "bias_ih": "b", "bias_hh": "b_h"}

@@ -11,6 +11,7 @@ from rnn_core.arrays import Array
 from rnn_core.errors import InputError
 from rnn_core.export import keras_code, numpy_code, pytorch_code
 from rnn_core.export.subject import Subject
+from rnn_core.tracing.design import is_plain
 from rnn_core.tracing.plan import Plan, make_plan
 from rnn_core.tracing.record import Trace
 from rnn_core.tracing.run import run_plan
@@ -57,6 +58,13 @@ def export(plan: Plan, framework: Framework) -> Program:
 def _check(plan: Plan, framework: Framework) -> None:
     batches = sum(plan.layouts[name].size for name in ("x", "decoder_x") if name in plan.layouts)
     limits.EXPORTED.check(plan.network.parameters + batches, "units")
+    if not is_plain(plan.network):
+        raise InputError(
+            "Code is written only for a stack of like layers under one Dense layer, and this imported "
+            "model has "
+            "more. Its own file is its best description.",
+            "model",
+        )
     if plan.holds:
         raise InputError(
             "A program can carry edited weights, but not a value that is held in mid-pass. Undo that edit.",

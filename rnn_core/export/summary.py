@@ -101,6 +101,8 @@ def _formula(module: Module, weights: list[Ported]) -> str:
         return f"{first.words:,} words × {first.features:,}"
     if isinstance(first, Dense):
         return f"{first.outputs:,} outputs × ({first.inputs:,} inputs + 1 bias)"
+    if not isinstance(first, Recurrent):
+        return f"a scale and a shift for each of {weights[0].size:,}"
     stack = [layer for layer in module.layers if isinstance(layer, Recurrent)]
     gates, units, lanes = len(stack[0].cell.gates), stack[0].units, len(stack[0].lanes)
     per_unit = sum(weight.size for weight in weights) // (gates * units * lanes)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
@@ -16,19 +16,13 @@ from safetensors.numpy import save
 
 from rnn_core import limits
 from rnn_core.arrays import shape_text
-from rnn_core.data import text
 from rnn_core.errors import InputError
-from rnn_core.layers import Dense, Embedding, Input, Readout
+from rnn_core.formats.soundness import is_sound
 from rnn_core.model import Card, Interface, Model
 from rnn_core.network import Layer, Network, OutputName
-from rnn_core.recurrent import Recurrent
-from rnn_core.tracing.design import build_network, design_of
-from rnn_core.tracing.task import END_ID, START_ID
 
 FORMAT, VERSION = "rnn-lens", 1
-_LAYERS: dict[str, TypeAdapter[Any]] = {
-    kind.__name__: TypeAdapter(kind) for kind in (Input, Embedding, Recurrent, Readout, Dense)
-}
+_LAYERS: dict[str, TypeAdapter[Any]] = {kind.__name__: TypeAdapter(kind) for kind in get_args(Layer)}
 _AGAIN = "Download or train it again."
 
 
@@ -57,12 +51,20 @@ def to_bytes(model: Model, dtype: Literal["float32", "float16"] = "float32") -> 
 def read(path: Path) -> Model:
     with _opened(path) as file:
         model = _outline(file)
-        weights = {name: file.get_tensor(name).astype(np.float32) for name in model.network.weight_layouts}
+        weights = {
+            name: file.get_tensor(name).astype(np.float32, copy=False)
+            for name in model.network.weight_layouts
+        }
     for name, weight in weights.items():
         if not np.isfinite(weight).all():
             raise InputError(f"The weight {name} holds NaN or infinity. {_AGAIN}", "file")
         weight.flags.writeable = False  # every trace of the model shares it
     return replace(model, weights=weights)
+
+
+def is_native(path: Path) -> bool:
+    with _opened(path) as file:
+        return bool((file.metadata() or {}).get("format") == FORMAT)
 
 
 def read_outline(path: Path) -> Model:
@@ -93,7 +95,7 @@ def _outline(file: Any) -> Model:
         network = Network(tuple(map(_layer, described.layers)), described.output)
     except (ValidationError, KeyError):
         raise InputError(f"The file's description of its model is damaged. {_AGAIN}", "file") from None
-    if not (_is_a_chain(network, described.interface) and _fits(network, described.interface)):
+    if not is_sound(network, described.interface):
         raise InputError(f"The file's layers, vocabulary and labels do not fit together. {_AGAIN}", "file")
     limits.PARAMETERS.check(network.parameters, "file")
     present = set(file.keys())
@@ -111,39 +113,3 @@ def _outline(file: Any) -> Model:
 def _layer(fields: dict[str, Any]) -> Layer:
     layer: Layer = _LAYERS[str(fields["type"])].validate_python(fields)
     return layer
-
-
-def _is_a_chain(network: Network, interface: Interface) -> bool:
-    """Whether these are the very layers that their own design would build."""
-    if len(network.layers) < 3:
-        return False
-    first, second, *_, head = network.layers
-    if not (
-        isinstance(first, Input | Embedding) and isinstance(second, Recurrent) and isinstance(head, Dense)
-    ):
-        return False
-    if "decoder" in (first.side, second.side):
-        return False
-    design = design_of(network, interface.readout)
-    design.check_wiring()
-    return network == build_network(design, first, head.outputs, network.output)
-
-
-def _fits(network: Network, interface: Interface) -> bool:
-    design = design_of(network, interface.readout)
-    outputs, words, said = design.outputs or 0, interface.vocabulary, interface.decoder_vocabulary
-
-    def has_rows(vocabulary: dict[str, int], rows: int) -> bool:
-        return text.UNKNOWN in vocabulary and all(0 < number < rows for number in vocabulary.values())
-
-    if design.vocab_size is None:
-        reads = len(interface.features) == design.embed_dim and not words
-    else:
-        reads = has_rows(words, design.vocab_size) and not interface.features
-    if interface.readout == "decoder":
-        answers = has_rows(said, outputs) and (said.get(text.START), said.get(text.END)) == (START_ID, END_ID)
-    elif interface.readout == "feedback":
-        answers = outputs == design.vocab_size
-    else:
-        answers = len(interface.labels) == outputs
-    return reads and answers and all(feature.scale > 0 for feature in interface.features)

@@ -1,5 +1,8 @@
 """Builds the chain of layers that a `Design` stands for."""
 
+from dataclasses import replace
+
+from rnn_core.extras import Flatten
 from rnn_core.layers import Dense, Embedding, Input, Readout
 from rnn_core.model import ReadoutName
 from rnn_core.network import Layer, Network, OutputName
@@ -51,17 +54,17 @@ def build_network(
 
 
 def design_of(network: Network, readout: ReadoutName) -> Design:
-    """The inverse of `build_network`."""
-    first, head = network.layers[0], network.layers[-1]
+    """The inverse of `build_network`. For an imported network, the nearest thing to one."""
+    first = network.layers[0]
     stack = [layer for layer in network.layers if isinstance(layer, Recurrent) and layer.side == "encoder"]
     assert isinstance(first, Input | Embedding)
-    assert isinstance(head, Dense)
+    steps = next((layer.steps for layer in network.layers if isinstance(layer, Flatten)), 1)
     return Design(
         cell=stack[0].kind,
         units=stack[0].units,
         embed_dim=first.features,
         vocab_size=first.words if isinstance(first, Embedding) else None,
-        outputs=head.outputs,
+        outputs=network.value_layouts(1, steps, 1)["logits"].shape[-1],
         layers=len(stack),
         bidirectional=stack[0].bidirectional,
         activation="relu" if stack[0].activation == "relu" else "tanh",
@@ -69,3 +72,19 @@ def design_of(network: Network, readout: ReadoutName) -> Design:
         readout=readout,
         output=network.output,
     )
+
+
+def is_plain(network: Network) -> bool:
+    """Whether some `Design` builds these very layers, dropout aside."""
+    first, *_, before_head, _ = network.layers
+    assert isinstance(first, Input | Embedding)
+    if any(isinstance(layer, Recurrent) and layer.side == "decoder" for layer in network.layers):
+        return True  # no file but our own gives a decoder
+    design = design_of(network, before_head.kind if isinstance(before_head, Readout) else "each_step")
+    undropped = (
+        replace(layer, dropout=0, recurrent_dropout=0, training=False)
+        if isinstance(layer, Recurrent)
+        else layer
+        for layer in network.layers
+    )
+    return tuple(undropped) == build_network(design, first, design.outputs or 1, network.output).layers

@@ -12,7 +12,7 @@ from rnn_core.data import text
 from rnn_core.data.padding import Padding
 from rnn_core.errors import InputError, Notice
 from rnn_core.feed import Batch
-from rnn_core.model import Feature
+from rnn_core.model import Feature, Interface
 from rnn_core.tracing.checks import are_padded, counted, numbers, some
 from rnn_core.tracing.settings import Settings, Texts
 
@@ -55,9 +55,7 @@ def read(settings: Settings, more_words: Sequence[list[str]] = ()) -> Reading:
         reading = replace(reading, vocabulary=_checked(settings.vocabulary or {}))
         reading = replace(reading, words=max(reading.words, _words_needed(reading.vocabulary)))
     elif settings.texts is not None:
-        trained = settings.model.interface.vocabulary if settings.model else {}
-        rows = tokenize(settings.texts, settings.tokenizer, "texts", trained)
-        vocabulary, notices = vocabulary_for([*rows, *more_words], settings.tokenizer, settings.vocabulary)
+        rows, vocabulary, notices = _tokens(settings, more_words)
         reading = replace(read_tokens(rows, vocabulary, _padding(rows, "texts", settings)), notices=notices)
         if settings.inputs is not None:
             is_padded = are_padded(settings.inputs, reading.lengths, reading.padding, "inputs")
@@ -71,9 +69,60 @@ def read(settings: Settings, more_words: Sequence[list[str]] = ()) -> Reading:
             padding.mask(settings.inputs), inputs=_vectors(settings.inputs, padding, settings.dtype)
         )
         reading = Reading(batch, padding, [len(row) for row in settings.inputs])
-    if settings.model and reading.batch.inputs is not None:
-        reading = replace(reading, batch=scaled(reading.batch, settings.model.interface.features))
+    if settings.model:
+        reading = replace(reading, batch=_as_the_model_reads(reading, settings.model.interface))
     return replace(reading, notices=(*reading.notices, *_cut_off(reading)))
+
+
+def _tokens(
+    settings: Settings, more_words: Sequence[list[str]]
+) -> tuple[list[list[str]], Mapping[str, int], tuple[Notice, ...]]:
+    assert settings.texts is not None
+    model, pinned = settings.model, settings.vocabulary
+    if model is None or model.interface.features:
+        rows = tokenize(settings.texts, settings.tokenizer, "texts")
+        return rows, *vocabulary_for([*rows, *more_words], settings.tokenizer, pinned)
+    if pinned is None:
+        rows = _typed_ids(tokenize(settings.texts, "keras_tokenizer", "texts"), settings.vocab_size or 0)
+        return rows, {word: int(word) for row in rows for word in row}, ()
+
+    # A generator that was trained to begin from nothing needs a first token to read.
+    start = [text.START] * (settings.readout == "feedback" and text.START in pinned)
+    rows = tokenize(settings.texts, settings.tokenizer, "texts", pinned, start)
+    if any(word in pinned for word in _UNKNOWN_SPELLINGS):
+        return rows, *vocabulary_for([*rows, *more_words], settings.tokenizer, pinned)
+    # With no stand-in, an unknown word is dropped, as Keras's Tokenizer drops it.
+    kept = [[word for word in row if word in pinned] for row in rows]
+    if [] in kept:
+        message = (
+            f"The model knows no word of sentence {kept.index([]) + 1}. Check its vocabulary and tokenizer."
+        )
+        raise InputError(message, "texts", kept.index([]))
+    unknown = [word for row in rows for word in row if word not in pinned]
+    notice = Notice("unknown_words", f"Not in the vocabulary, and so dropped: {some(unknown)}.")
+    return kept, pinned, (notice,) * bool(unknown)
+
+
+def _typed_ids(rows: list[list[str]], words: int) -> list[list[str]]:
+    for number, row in enumerate(rows):
+        if not all(word.isascii() and word.isdigit() and len(word) < 9 and int(word) < words for word in row):
+            message = f"This model came without a vocabulary. Add one, or type ids from 0 to {words - 1}."
+            raise InputError(message, "texts", number)
+    return rows
+
+
+def _as_the_model_reads(reading: Reading, interface: Interface) -> Batch:
+    batch = reading.batch
+    if batch.inputs is None:
+        return (
+            batch
+            if interface.zero_is_padding
+            else replace(batch, mask=reading.padding.mask([range(size) for size in reading.lengths]))
+        )
+    batch = scaled(batch, interface.features)
+    if interface.mask_value is not None and batch.inputs is not None:
+        batch = replace(batch, mask=batch.mask & (batch.inputs != interface.mask_value).any(axis=2))
+    return batch
 
 
 def scaled(batch: Batch, features: Sequence[Feature]) -> Batch:
@@ -90,7 +139,11 @@ def scaled(batch: Batch, features: Sequence[Feature]) -> Batch:
 
 
 def tokenize(
-    texts: Texts, tokenizer: text.TokenizerName, name: str, trained: Container[str] = ()
+    texts: Texts,
+    tokenizer: text.TokenizerName,
+    name: str,
+    trained: Container[str] = (),
+    start: Sequence[str] = (),
 ) -> list[list[str]]:
     sentences = text.lines(texts) if isinstance(texts, str) else texts
     limits.ROWS.check(len(sentences), name)
@@ -103,8 +156,6 @@ def tokenize(
     limits.CHARACTERS.check(
         sum(len(s) if isinstance(s, str) else sum(map(len, s)) + len(s) for s in sentences), name
     )
-    # A generator that was trained to begin from nothing needs a first token to read.
-    start = [text.START] * (text.START in trained)
     rows = [[*start, *(text.split(s, tokenizer, trained) if isinstance(s, str) else s)] for s in sentences]
     for number, (sentence, row) in enumerate(zip(sentences, rows, strict=True)):
         if not row:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from os import PathLike
+from typing import IO, Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -139,6 +140,22 @@ class Trace:
     def tensors(self, kind: Kind) -> Tensors:
         tensors: Tensors = getattr(self, kind)
         return tensors
+
+    def save(self, file: "str | PathLike[str] | IO[bytes]") -> None:
+        """Every tensor, as .npz, under names such as `values.rnn0.h`."""
+        small = {"mask": self.mask, "ids": self.ids, "targets": self.targets, "step_losses": self.step_losses}
+        arrays: dict[str, Any] = {name: array for name, array in small.items() if array is not None}
+        for kind in get_args(Kind):
+            arrays |= {f"{kind}.{name}": array for name, array in self.tensors(kind).items()}
+        np.savez(file, **arrays)
+
+    def figure(
+        self, name: str = "rnn0.h", row: int = 0, kind: Literal["values", "gradients"] = "values"
+    ) -> Any:
+        """A Plotly heatmap of one row of a tensor over time. A notebook shows it as it is."""
+        from rnn_core.figures import heatmap  # late: Plotly is slow to import
+
+        return heatmap(self, name, row, kind)
 
     def __repr__(self) -> str:
         shapes = ", ".join(f"{name} {shape_text(value.shape)}" for name, value in self.values.items())

@@ -3,7 +3,9 @@
 from dataclasses import fields
 from typing import Any
 
+from rnn_core.data.text import words_by_id
 from rnn_core.errors import InputError
+from rnn_core.layers import Embedding
 from rnn_core.model import Model
 from rnn_core.tracing.design import design_of
 from rnn_core.tracing.settings import Design, Settings
@@ -21,13 +23,41 @@ def settings_for(model: Model, **given: Any) -> Settings:
         raise InputError(f"This model reads numbers ({names}), not words. Give them as inputs.", "inputs")
     if not interface.features and given.get("inputs") is not None:
         raise InputError("This model looks words up in its embedding. Give texts or ids.", "inputs")
-    own: dict[str, Any] = vars(design_of(model.network, interface.readout)) | {
+    design = design_of(model.network, interface.readout)
+    vocabulary = usable_vocabulary(model)
+    own: dict[str, Any] = vars(design) | {
         "tokenizer": interface.tokenizer,
         "padding": interface.padding,
         "truncating": interface.truncating,
         "max_len": interface.max_len,
-        "vocabulary": interface.vocabulary or None,
-        "labels": interface.labels or None,
+        "vocabulary": vocabulary or None,
+        "labels": interface.labels or _usual_labels(model, design, vocabulary),
         "max_steps": interface.max_steps,
     }
     return Settings(**own | given, model=model)
+
+
+def usable_vocabulary(model: Model) -> dict[str, int]:
+    """A Keras Tokenizer lists every word that it met, though only the first few have a row."""
+    interface, first = model.interface, model.network.layers[0]
+    if model.card.origin is None or not isinstance(first, Embedding):
+        return interface.vocabulary
+    shifted = ((word, number + interface.id_offset) for word, number in interface.vocabulary.items())
+    return {word: number for word, number in shifted if 0 <= number < first.words}
+
+
+def _usual_labels(model: Model, design: Design, vocabulary: dict[str, int]) -> list[str] | None:
+    """An imported model's outputs go by their words if they are as many, and else by their numbers."""
+    outputs = design.outputs or 1
+    if model.card.origin is None or (
+        design.output != "softmax" and (design.output, outputs) != ("sigmoid", 1)
+    ):
+        return None
+    names = words_by_id(vocabulary) if outputs == design.vocab_size else {}
+    if outputs == design.vocab_size and design.readout == "each_step":
+        return None  # it predicts the next word, and is scored on that
+    prefix = "#" * bool(names)
+    return [
+        names.get(number, f"{prefix}{number}")
+        for number in range(max(outputs, 2 * (design.output == "sigmoid")))
+    ]

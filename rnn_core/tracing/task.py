@@ -53,6 +53,10 @@ def read_task(settings: Settings) -> Task:
 def _words(settings: Settings, source: Reading) -> int:
     words = settings.vocab_size or source.words
     limits.WORDS.check(words, "vocab_size")
+    if words < source.words and settings.model:
+        raise InputError(
+            f"This model's ids run from 0 to {words - 1}, but these reach {source.words - 1}.", "ids"
+        )
     if words < source.words:
         raise InputError(
             f"The ids go up to {source.words - 1}, but vocab_size gives the embedding {words} rows, counted "

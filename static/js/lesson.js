@@ -97,6 +97,7 @@ function showProgress() {
   [find("#next-step").hidden, find("#ending").hidden] = [isLast, !isLast];
   if (!isRevealed) return;
 
+  find("#result").classList.toggle("surprising", predict !== null && guess !== predict.answer);
   find("#verdict").textContent = !predict
     ? ""
     : guess === predict.answer
@@ -111,7 +112,7 @@ function showProgress() {
 }
 
 mountWorkbench();
-mountSharing();
+mountSharing(() => `${document.baseURI}learn/${name}#step=${number + 1}`);
 mountPointers(find(".rail.controls"));
 
 const askAgain = keepAsking({
@@ -125,6 +126,8 @@ const askAgain = keepAsking({
     ...(await send("POST", `lessons/${name}/steps/${number}`, attempt)),
   }),
   show(outcome) {
+    const hasMoved = JSON.stringify(store.request) !== JSON.stringify(steps[number]?.start.request);
+    find("#astray").hidden = !outcome || outcome.done || reveal !== null || !hasMoved;
     if (!outcome?.done || outcome.number !== number) return;
     reveal = outcome.reveal;
     showProgress();
@@ -144,7 +147,9 @@ find("#next-step").addEventListener("click", () => enter(number + 1));
 
 try {
   ({ steps } = await send("GET", `lessons/${name}`));
-  enter(Math.min(progressOf(name).step, steps.length - 1));
+  const linked = Number(location.hash.match(/step=(\d+)/)?.[1]);
+  history.replaceState(null, "", location.pathname); // or a reload would come back to the linked step
+  enter(Math.min(linked ? linked - 1 : progressOf(name).step, steps.length - 1));
 } catch (error) {
   fill(find("#say"), html("p", { class: "problem", role: "alert" }, messageOf(error)));
   showOnly([]);

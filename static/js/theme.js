@@ -28,7 +28,10 @@
 
   // A media query would not know that large type leaves less room.
   const fit = () =>
-    root.classList.toggle("narrow", innerWidth <= (root.classList.contains("large") ? 1512 : 1120));
+    root.classList.toggle(
+      "narrow",
+      innerWidth <= (root.classList.contains("large") && !document.getElementById("lesson") ? 1512 : 1120),
+    );
   addEventListener("resize", fit);
   fit();
 }

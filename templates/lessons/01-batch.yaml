@@ -41,7 +41,7 @@ steps:
       It is {{ now.value("x")[0][1] }} [in the first sentence](#values/x/0,1), and
       {{ now.value("x")[2][0] }} [in the third](#values/x/2,0). A lookup cannot see the neighbours.
 
-      Models such as ELMo do give a word another vector in each sentence. They get it by running a recurrent
+      Some language models, such as ELMo, do give a word another vector in each sentence. They get it by running a recurrent
       network over the lookups.
 
   - start: {view: {tool: "", row: 0}}

@@ -9,7 +9,7 @@ steps:
       This picture is in every textbook, and it looks like several layers at work side by side.
 
       Each box reads one word from below, and the [state](?) [H](#values/rnn0.h) from its left. It makes a new
-      state, and from that an output, Y. Press [play](#player) if you would like to watch.
+      state, and from that an output, Y. The first word, X₀, turns the blank state H₀ into H₁. Press [play](#player) if you would like to watch.
     predict:
       question: How many [cells](?) does this network really have?
       options: [One, One for each word]
@@ -35,8 +35,8 @@ steps:
     claim: gap(now.value("rnn0.h")[0][2], start.value("rnn0.h")[0][2]) > 0
     reveal: |
       {% set h, old = now.value("rnn0.h")[0], start.value("rnn0.h")[0] %}
-      All three. [H₁](#values/rnn0.h/0,0) moved by up to {{ gap(h[0], old[0]) }}, [H₂](#values/rnn0.h/0,1) by
-      {{ gap(h[1], old[1]) }}, and [H₃](#values/rnn0.h/0,2) by {{ gap(h[2], old[2]) }}. The last step never
+      All three. Even [H₃](#values/rnn0.h/0,2) went from {{ old[2] | digits(2) }} to
+      {{ h[2] | digits(2) }}. The last step never
       sees “{{ now.tokens[0][0] }}”. It hears of it through the state.
 
   - start: {change: {texts: [cats chase mice]}}
@@ -52,7 +52,7 @@ steps:
     claim: gap(now.value("rnn0.h")[0][:2], start.value("rnn0.h")[0][:2]) < 1e-6
     reveal: |
       {% set h, old = now.value("rnn0.h")[0], start.value("rnn0.h")[0] %}
-      Only [H₃](#values/rnn0.h/0,2), by up to {{ gap(h[2], old[2]) }}. The earlier states moved by
+      Only [H₃](#values/rnn0.h/0,2), which was {{ old[2] | digits(2) }}. The earlier states moved by
       {{ gap(h[:2], old[:2]) }}: they were finished before that word was read.
 
       Words have to wait their turn. The sentences of a [batch](?) do not: they all take each step together.

@@ -1,9 +1,9 @@
 title: What is each matrix for?
-summary: Take the three matrices away in turn, and move a bias.
+summary: Take a matrix away and see what breaks. Then move a bias.
 tour: true
 steps:
   - start:
-      request: {texts: [ho ho ho], model: {outputs: 2}}
+      request: {texts: [ho ho ho], model: {outputs: 3}}
       view: {tool: what-if}
     show: [network]
     say: |
@@ -36,10 +36,10 @@ steps:
     do: {edit: {tensor: rnn0.W_x, value: 0}}
     claim: now.value("y") == now.but({"texts":["any other words"]}).value("y")
     reveal: |
-      No word gets in. The last output is {{ now.value("y")[0][2] }} for this sentence, and
-      {{ now.but({"texts": ["any other words"]}).value("y")[0][2] }} for any other.
+      No word gets in. The last output is {{ now.value("y")[0][2] | digits(2) }} for this sentence, and
+      {{ now.but({"texts": ["any other words"]}).value("y")[0][2] | digits(2) }} for any other.
 
-      So: WhX listens, Wh remembers, and WhY speaks. All three are needed.
+      So there is a matrix to listen (WhX), one to remember (Wh), and one to speak (WhY, from H to Y). All three are needed.
 
   - start:
       request:
@@ -54,13 +54,13 @@ steps:
       **H = tanh(X + Bx)**. Its [state](#values/rnn0.h) turns from negative to positive where X is zero.
     predict:
       question: What does raising the bias to 1 do?
-      options: [It makes the curve steeper, It moves the turning point to −1, It moves the turning point to 1]
+      options: [It makes the change steeper, It moves the turning point to −1, It moves the turning point to 1]
       answer: 2
     try: In the [inspector](#inspector), type 1 in the box under “What if”, and press **Set**.
     do: {edit: {tensor: rnn0.b, index: [0], value: 1}}
     claim: now.value("rnn0.h")[0][1] == [0] and now.value("rnn0.h")[0][:4] == start.value("rnn0.h")[0][1:]
     reveal: |
       The states were {{ column(start.value("rnn0.h")[0], 0) | digits(2) }}, and are now
-      {{ column(now.value("rnn0.h")[0], 0) | digits(2) }}. It is the same curve, slid along, with
+      {{ column(now.value("rnn0.h")[0], 0) | digits(2) }}. They are the same numbers, slid along by one, with
       [its zero](#values/rnn0.h/0,1) at X = {{ now.value("x")[0][1][0] }}. A bias sets a threshold. The slope
       belongs to the weights.

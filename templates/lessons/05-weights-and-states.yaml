@@ -3,7 +3,7 @@ summary: States belong to a sentence. Weights belong to the model.
 tour: true
 steps:
   - start:
-      request: {texts: [rain wets], model: {outputs: 2}}
+      request: {texts: [rain wets], model: {outputs: 2, vocab_size: 40}}
     show: [sentences, network]
     say: |
       The [diagram](#network) has two kinds of numbers: the [weights](?) on the left, such as

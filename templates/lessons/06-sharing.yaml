@@ -27,7 +27,7 @@ steps:
     reveal: |
       {% set steps, shared = now.shape("x")[1], now.parameters - size(now.weight("embedding")) %}
       Unshared, it would take {{ 3 * steps }} matrices and {{ 2 * steps }} biases: {{ shared * steps }}
-      [parameters](?), where this network has {{ shared }} besides its embedding. And whatever it learned about
+      [parameters](?), where this network has {{ shared }}. (The rest of its {{ now.parameters }} are the words' vectors.) And whatever it learned about
       “the” at one position, it would have to learn again at every other.
 
   - say: |

@@ -21,8 +21,8 @@ steps:
       and start.value("y") == start.but({"edits":[{"tensor":"rnn0.W_h","value":0}]}).value("y")
     reveal: |
       **Many to one.** It reads {{ now.mask[0] | sum }} words, and gives [one answer](#values/y):
-      “{{ now.predictions[0] }}”. This model reads in both directions, so it has two rows of cells. Type a review
-      of your own, if you like.
+      “{{ now.predictions[0] }}”. This model reads in both directions, so it has two rows of cells, and they are
+      [LSTMs](?), with a second column C. Type a review of your own, if you like.
 
   - say: |
       Now suppose that you want to find the places and times in a question.
@@ -35,7 +35,7 @@ steps:
     claim: now.predictions[0] | length == now.mask[0] | sum
     reveal: |
       **Many to many, aligned.** There is [an output](#values/y) above each of the {{ now.mask[0] | sum }} words.
-      Most say “O”, which means nothing special.
+      “O” stands for other, and “B-” and “I-” for the beginning and the inside of a name or a time.
 
   - say: |
       A network can also write. It is given a start, and has to go on from there.
@@ -64,4 +64,4 @@ steps:
       {{ now.shape("decoder0.h0")[1] }} numbers. From that alone, the [decoder](?) writes
       “{{ now.predictions[0] }}”.
 
-      Five shapes, and the same kind of cell in each. Only the wiring around it differs.
+      Five shapes, and any [cell](?) fits any of them. Only the wiring around it differs.

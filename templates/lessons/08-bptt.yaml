@@ -20,23 +20,25 @@ steps:
       L = {{ each[0] }} + {{ each[1] }} + {{ each[2] }} = {{ now.loss }}. Every number in the inspector is a
       link, if you want to see where it comes from.
 
-  - start: {view: {selected: "", tool: bptt}}
+  - start: {view: {selected: "", tool: bptt}, options: {shown: entries}}
     show: [network]
     say: |
       Each loss now sends a [gradient](?) backward, to whatever helped to cause it. This is [BPTT](?). The
-      [triangle](#investigate) has a row for each loss, and shows how much it sends to the state at each word.
+      [triangle](#investigate) has a row for each loss, and shows how much it sends to the first unit of each state.
+      The bottom row adds them up.
     predict:
       question: What does the third loss reach?
       options: [Only H₃, "H₃, H₂ and H₁", The two earlier losses]
       answer: 2
-    try: Click any green box in the row of **L₃**.
+    try: Click any coloured box in the row of **L₃**.
     do: {view: {selected: "values/step_losses/0,2"}}
     claim: now.ask("bptt").lengths[2] | min > 0 and now.ask("bptt").lengths[0][1:] == [0, 0]
     reveal: |
-      {% set sent = now.ask("bptt").lengths %}
+      {% set sent = now.ask("bptt").entries %}
       L₃ sends {{ sent[2][2] }} to [H₃](#values/rnn0.h/0,2), {{ sent[2][1] }} to [H₂](#values/rnn0.h/0,1) and
       {{ sent[2][0] }} to [H₁](#values/rnn0.h/0,0), since each state was made from the one before. It needs the
-      earlier states, and never the earlier losses. L₁ sends {{ sent[0][1] }} to H₂: nothing flows forward.
+      earlier states, and never the earlier losses. L₁ sends {{ sent[0][1] }} to H₂: nothing flows forward. The shading
+      on the words is the same gradient, one step further down.
 
   - start: {view: {selected: "", tool: shares}}
     say: |

@@ -39,6 +39,6 @@ steps:
     claim: start.predictions[0] == "unbalanced" and now.predictions[0] == "balanced"
     reveal: |
       It now says “{{ now.predictions[0] }}”, and is {{ now.value("y")[0] | max | percent }} sure. It has lost
-      track of the open bracket, so the unit really did that job.
+      track of the open bracket, so the unit really had a part in that job.
 
       In large models, a meaning is usually spread over many units, and no single one is missed this much.

@@ -19,7 +19,7 @@ steps:
       {% set x, dropped = now.value("x")[0], now.value("rnn0.dropped_x")[0] %}
       The same small mask sits on every arrow up from [X](#values/x). The first word turns from
       {{ x[0] | digits(2) }} into {{ dropped[0] | digits(2) }}, and the last into {{ dropped[2] | digits(2) }}.
-      What is kept is scaled up, to make good the loss. This happens before WhX, and not after it.
+      What is kept is scaled up, to make up for the rest. This happens before WhX, and not after it.
 
   - start: {change: {model.dropout: null}}
     show: [network, model.recurrent_dropout]
@@ -40,7 +40,7 @@ steps:
 
   - show: [network, training]
     say: |
-      Dropout is an exercise, like running with weights on.
+      Dropout is only an exercise, like practising with one eye shut.
     predict:
       question: What do the masks do once training is over?
       options: [They stay, They are gone]

@@ -41,7 +41,7 @@ steps:
       With one bias it has {{ now.ask("summary", reset_after=false).keras.layers[1].parameters }}. It is another
       equation too, so such weights cannot move to PyTorch.
 
-      Mind the bands as well. Keras stacks a GRU's gates as {{ listing.keras.layers[1].weights[0].bands | join(", ") }},
+      Mind the coloured bands in each matrix as well, one for each gate. Keras stacks a GRU's gates as {{ listing.keras.layers[1].weights[0].bands | join(", ") }},
       and PyTorch as {{ listing.pytorch.layers[1].weights[0].bands | join(", ") }}. A plain copy has the right shape,
       and the wrong meaning.
 

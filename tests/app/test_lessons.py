@@ -110,6 +110,11 @@ async def test_a_teachers_lesson_is_listed_and_what_a_learner_types_stays_text(c
         ("> start", "< start", 16, "claim is false"),
         ("now.tokens", "now.words", 17, "words"),
         ("now.tokens[0][0]", "now._models", 17, "unsafe"),
+        ("    try:", "    say: Again.\n    try:", 14, "twice"),
+        ("{change: {model.units: 8}}", "{view: {foldd: true}}", 15, "only these fields"),
+        ("#values/rnn0.h", "#values/rnn0.H", 7, "no tensor"),
+        ("#values/rnn0.h", "#model.cell", 7, "hides"),
+        ("now.tokens[0][0]", "now.weight", 17, "function"),
         ("Mine", "Caf\udce9", 1, "UTF-8"),
     ],
 )
@@ -122,6 +127,13 @@ async def test_a_mistake_is_reported_with_its_line_and_hides_no_other_lesson(
     assert problem["msg"].startswith(f"mine.yaml, line {line}: ")
     assert cause in problem["msg"]
     assert len((await client.get(LESSONS)).json()["lessons"]) == 19
+
+
+async def test_going_back_to_a_default_is_noticed(client, tmp_path):
+    lesson = OWN.replace("[a b]}", "[a b], model: {units: 2}}").replace("units: 8", "units: 4")
+    (tmp_path / "mine.yaml").write_text(lesson.replace("[1, 2]", "[1:30, yes]"))
+    assert (await client.get(f"{LESSONS}/mine")).json()["steps"][0]["predict"]["options"] == ["1:30", "yes"]
+    assert (await client.post(f"{LESSONS}/mine/steps/0", json={"request": {"texts": ["a b"]}})).json()["done"]
 
 
 async def test_a_learner_who_wanders_off_is_not_done(client):

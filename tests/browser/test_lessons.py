@@ -71,6 +71,7 @@ def test_a_lesson_plays_to_its_end(lens, name):
         lens.page.locator("#reveal data").first.wait_for(timeout=20_000)
         assert lens.text("#verdict").startswith("✓")
         assert lens.page.is_hidden("#error")
+        assert lens.page.locator("main .panel:visible").count()
     assert lens.page.is_visible("#to-workbench")
 
 

@@ -1,6 +1,7 @@
 // Hides the parts of the workbench that a lesson or a teacher's link leaves out.
 
 import { find, findAll } from "lens/dom.js";
+import { recall, remember } from "lens/memory.js";
 import { store } from "lens/store.js";
 
 // The rail of controls is marked as a panel too, but is shown by its parts. A question hides itself.
@@ -46,9 +47,13 @@ export function mountParts() {
   store.on(["hidden"], apply);
   find("#show-hidden").addEventListener("click", () => store.look({ hidden: "" }));
 
-  find("#large").addEventListener("click", () => store.look({ large: !store.view.large }));
+  find("#large").addEventListener("click", () => {
+    store.look({ large: !store.view.large });
+    remember("large", store.view.large);
+  });
   store.on(["large"], () => {
     find("#large").ariaPressed = String(document.documentElement.classList.toggle("large", store.view.large));
     dispatchEvent(new Event("resize"));
   });
+  store.look({ large: recall("large") === true });
 }

@@ -17,7 +17,11 @@ export function mountTrained() {
     offered.map(({ id, name, description, example }) =>
       html(
         "button",
-        { "data-model": id, title: description || name, onclick: () => store.load(example) },
+        {
+          "data-model": id,
+          title: description || name,
+          onclick: () => store.load(example, { tool: store.view.tool }),
+        },
         name,
       ),
     ),

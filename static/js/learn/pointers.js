@@ -1,5 +1,6 @@
 // Words in a lesson that light up what they name, and terms that show their meaning.
 
+import { openDrawer } from "lens/controls/frame.js";
 import { partCalled } from "lens/controls/parts.js";
 import { prefersStillness } from "lens/dom.js";
 import { hideTip, showTip } from "lens/draw/tip.js";
@@ -45,9 +46,11 @@ export function mountPointers(text) {
     return points ? light(points) : null;
   };
   for (const type of ["pointerover", "focusin"]) text.addEventListener(type, enter);
-  text.addEventListener("click", (event) =>
-    enter(event)?.scrollIntoView({ block: "nearest", behavior: prefersStillness() ? "auto" : "smooth" }),
-  );
+  text.addEventListener("click", (event) => {
+    const named = enter(event);
+    if (named?.closest(".rail.side")) openDrawer("inspector");
+    named?.scrollIntoView({ block: "nearest", behavior: prefersStillness() ? "auto" : "smooth" });
+  });
   for (const type of ["pointerout", "focusout"]) {
     text.addEventListener(type, (event) => {
       // What was clicked stays lit while the pointer goes to it.

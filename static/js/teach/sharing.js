@@ -11,7 +11,8 @@ import { deck, mountDeck } from "lens/teach/slides.js";
 
 const DENSE = 900; // characters; a phone then has to come close to the code
 
-export function mountSharing() {
+/** @param {() => string} [lessonLink] in a lesson, the link is to its step */
+export function mountSharing(lessonLink) {
   const dialog = /** @type {HTMLDialogElement} */ (find("#sharing"));
   const [link, server] = ["#link", "#server"].map((id) => /** @type {HTMLInputElement} */ (find(id)));
   const boxes = /** @type {HTMLInputElement[]} */ (findAll("#shown input"));
@@ -30,14 +31,10 @@ export function mountSharing() {
   const refresh = newestOnly(async (isStale) => {
     const isOfDeck =
       Boolean(dialog.querySelector('[name="shared"][value="slides"]:checked')) && deck().length > 0;
-    const url = new URL(
-      currentLink(
-        isOfDeck
-          ? { ...deck()[0], slides: { list: deck(), at: 0 } }
-          : { view: { ...store.view, hidden: hidden() }, slides: null },
-      ),
-    );
-    url.host = server.value.replace(/^\w+:\/\//, "");
+    const moment = () =>
+      lessonLink?.() ?? currentLink({ view: { ...store.view, hidden: hidden() }, slides: null });
+    const here = isOfDeck ? currentLink({ ...deck()[0], slides: { list: deck(), at: 0 } }) : moment();
+    const url = new URL(here.slice(document.baseURI.length), baseOf(server.value));
     link.value = url.href;
     const code = await post("qr", { text: url.href }).catch(messageOf);
     if (isStale()) return;
@@ -50,7 +47,8 @@ export function mountSharing() {
   });
 
   find("#share").addEventListener("click", async () => {
-    for (const box of boxes) box.checked = !store.view.hidden.split(",").includes(partsOf(box)[0]);
+    for (const box of store.view.hidden ? boxes : [])
+      box.checked = !store.view.hidden.split(",").includes(partsOf(box)[0]);
     const panels = findAll("main [data-panel]:not([hidden], .withheld)");
     fill(
       find("#pictured"),
@@ -62,6 +60,8 @@ export function mountSharing() {
         ),
       ),
     );
+    for (const button of findAll("#save-svg, #save-png")) button.hidden = panels.length === 0;
+    find("#shown").hidden = lessonLink !== undefined;
     say("");
     dialog.showModal();
     if (!server.value && isLoopback(location.hostname))
@@ -117,6 +117,15 @@ export function mountSharing() {
         view: { ...store.view, tool: "", options: undefined, hidden: "" },
       }),
   );
+}
+
+/** @param {string} server a host, or the whole address of a proxy */
+function baseOf(server) {
+  const isWhole = /^https?:\/\//.test(server);
+  const address = isWhole
+    ? server.replace(/\/*$/, "/")
+    : `${location.protocol}//${server.trim()}${new URL(document.baseURI).pathname}`;
+  return URL.canParse(address) ? address : document.baseURI;
 }
 
 /** @param {string} hostname */

@@ -39,12 +39,13 @@ export function mountEdits(bar) {
     const loss = { kind: "values", name: "loss", index: [] };
     fill(
       find(".effect", bar),
-      run?.unedited && [
-        `L: ${precise(run.unedited.value(loss))} → `,
-        html("b", { class: "loss" }, precise(run.value(loss))),
-        lossCount(run) !== lossCount(run.unedited) &&
-          ` (${count(lossCount(run), "term")}, not ${lossCount(run.unedited)})`,
-      ],
+      run?.isScored &&
+        run.unedited && [
+          `L: ${precise(run.unedited.value(loss))} → `,
+          html("b", { class: "loss" }, precise(run.value(loss))),
+          lossCount(run) !== lossCount(run.unedited) &&
+            ` (${count(lossCount(run), "term")}, not ${lossCount(run.unedited)})`,
+        ],
     );
   });
 }
