@@ -1,6 +1,7 @@
 """Reads a request's body, within the size limit."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 from fastapi import Request
@@ -37,8 +38,9 @@ async def read_body(request: Request) -> bytes:
     return b"".join([chunk async for chunk in _chunks(request, limits.BODY_BYTES)])
 
 
-async def read_form(request: Request, schema: type[Schema], limit: limits.Limit) -> tuple[Schema, str]:
-    """The fields of a multipart form, and the name of its file. An empty field counts as left out."""
+@asynccontextmanager
+async def form(request: Request, limit: limits.Limit) -> AsyncIterator[dict[str, UploadFile | str]]:
+    """A multipart form's fields. Large files wait on the disk, and an empty field counts as left out."""
     wrong = Refusal(422, "Send a multipart form with one file, as in: curl -F file=@NAME", "form", "body")
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         raise wrong
@@ -46,17 +48,23 @@ async def read_form(request: Request, schema: type[Schema], limit: limits.Limit)
         request.headers, _chunks(request, limit, _AROUND_A_FILE), max_files=4, max_fields=20
     )
     try:
-        form = await parser.parse()
+        fields = await parser.parse()
     except (MultiPartException, FormParserError):
         raise wrong from None
     try:
-        file = form.get("file")
-        if not isinstance(file, UploadFile):
+        if not isinstance(fields.get("file"), UploadFile):
             raise wrong
-        fields = {name: value for name, value in form.items() if value != ""}
-        return validate(schema, fields | {"file": await file.read()}), file.filename or ""
+        yield {name: value for name, value in fields.items() if value != ""}
     finally:
-        await form.close()
+        await fields.close()
+
+
+async def read_form(request: Request, schema: type[Schema], limit: limits.Limit) -> tuple[Schema, str]:
+    """With the name of its file."""
+    async with form(request, limit) as fields:
+        file = fields["file"]
+        assert isinstance(file, UploadFile)
+        return validate(schema, {**fields, "file": await file.read()}), file.filename or ""
 
 
 def read_json(body: bytes, schema: type[Schema]) -> Schema:

@@ -16,16 +16,22 @@ import uvicorn
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    # These are imported late, or --help would wait for NumPy.
     if list(arguments[:1]) == ["train"]:
-        from app import train_command  # late, or --help would wait for NumPy
+        from app import train_command
 
         return train_command.main(arguments[1:])
+    if list(arguments[:1]) == ["inspect"]:
+        from app.model_commands import inspect
+
+        return inspect(arguments[1:])
 
     parser = argparse.ArgumentParser(
         prog="rnn-lens",
         description="See every number inside a recurrent network.",
-        epilog="To train in a terminal, see: rnn-lens train --help",
+        epilog="In a terminal: rnn-lens train FILE, and rnn-lens inspect FILE.",
     )
+    parser.add_argument("model", nargs="?", type=Path, metavar="MODEL_FILE", help="a model to open")
     parser.add_argument(
         "--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: %(default)s)"
     )
@@ -59,6 +65,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     _check_address(options.host, options.port)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{options.port}/"
+    if options.model:
+        from app.model_commands import store
+
+        url += f"#v=1&model={store(options.model)}"
     print(f"RNN Lens is at {url} (Ctrl+C stops it)", flush=True)
     if not options.no_browser:
         threading.Thread(target=_open_when_ready, args=(host, options.port, url), daemon=True).start()

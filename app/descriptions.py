@@ -1,12 +1,13 @@
 """Stored models, as the API and the pages describe them."""
 
+from itertools import groupby
 from typing import Any
 
 from app.errors import Refusal
 from app.schemas.library import ModelDetails, ModelSummary
 from app.storage.models import BUILT_IN, Models
 from rnn_core import InputError, Model
-from rnn_core.tracing.design import design_of
+from rnn_core.formats.assumptions import assumptions_of
 
 
 def summaries(models: Models) -> list[ModelSummary]:
@@ -31,7 +32,8 @@ def _summary(models: Models, model_id: str) -> dict[str, Any]:
         "id": model_id,
         "built_in": model_id in BUILT_IN,
         "bytes": models.path(model_id).stat().st_size,
-        "architecture": _architecture(model),
+        "architecture": architecture(model),
+        "assumptions": assumptions_of(model) if card.origin else {},
         "readout": interface.readout,
         "tokenizer": interface.tokenizer,
         "parameters": model.network.parameters,
@@ -41,10 +43,12 @@ def _summary(models: Models, model_id: str) -> dict[str, Any]:
     }
 
 
-def _architecture(model: Model) -> str:
-    design = design_of(model.network, model.interface.readout)
-    stack = f"{design.layers} × " * (design.layers > 1) + "two-way " * design.bidirectional
-    return f"{stack}{design.cell.upper()}({design.units})" + " with a decoder" * (design.readout == "decoder")
+def architecture(model: Model) -> str:
+    stack = [layer for layer, lane in model.network.lanes() if lane == layer.name and layer.side == "encoder"]
+    names = [f"{'two-way ' * layer.bidirectional}{layer.kind.upper()}({layer.units})" for layer in stack]
+    alike = [(name, len(list(group))) for name, group in groupby(names)]
+    written = " → ".join(f"{count} × " * (count > 1) + name for name, count in alike)
+    return written + " with a decoder" * (model.interface.readout == "decoder")
 
 
 def details(models: Models, model_id: str) -> ModelDetails:

@@ -12,6 +12,9 @@ from rnn_core.analysis.notation import lane_titles, notation
 from rnn_core.analysis.terms import FUNCTIONS, Term
 from rnn_core.arrays import Array, length
 from rnn_core.equations import Equation, Operand, Projection
+from rnn_core.extras import Activate, Flatten, Normalize, Pool
+from rnn_core.layers import Dense
+from rnn_core.network import Layer
 from rnn_core.tracing.reading import Reading
 
 _MOST_VALUES = 1_000_000  # and as many gradients
@@ -39,7 +42,8 @@ def drawing(trace: Trace, row: int) -> dict[str, Any]:
             {"name": hold.name, "box": [[span.start, span.stop] for span in hold.region]}
             for hold in trace.feed.holds
         ],
-        "head_source": trace.network.chain[-1][1],
+        "layers": _plain_layers(trace),
+        "order": [layer.output for layer in trace.network.layers],
         "lanes": _lanes(trace),
         "cut_off": _cut_off(trace.source),
         "guesses": guesses,
@@ -121,6 +125,7 @@ def _lanes(trace: Trace) -> list[dict[str, Any]]:
             "cell": layer.kind,
             "units": layer.units,
             "activation": layer.activation,
+            "gate_activation": layer.gate_activation,
             "masked": layer.mask,
             "gates": layer.cell.gates,
             "states": layer.cell.states,
@@ -130,6 +135,32 @@ def _lanes(trace: Trace) -> list[dict[str, Any]]:
             "equations": [_equation(equation) for equation in layer.cell.equations],
         }
         for layer, lane in trace.network.lanes()
+    ]
+
+
+def _plain_layers(trace: Trace) -> list[dict[str, Any]]:
+    """Those between the input and the logits that stand outside time. Only an imported model has them."""
+
+    def title(layer: Layer) -> str:
+        if isinstance(layer, Normalize):
+            return "scale and shift" if layer.epsilon is None else "layer normalization"
+        if isinstance(layer, Pool):
+            return f"{layer.kind} over the steps"
+        return (
+            "all steps, side by side"
+            if isinstance(layer, Flatten)
+            else f"{type(layer).__name__}, {getattr(layer, 'activation', '')}".removeprefix("Activate, ")
+        )
+
+    return [
+        {
+            "output": layer.output,
+            "source": source,
+            "title": title(layer),
+            "weights": list(layer.weight_layouts()),
+        }
+        for layer, source in trace.network.chain[:-1]
+        if isinstance(layer, Dense | Activate | Normalize | Pool | Flatten)
     ]
 
 

@@ -12,7 +12,19 @@ from threadpoolctl import threadpool_limits
 from app import errors, openapi
 from app.origins import SameOriginOnly
 from app.paths import STATIC
-from app.routes import datasets, explaining, lessons, models, pages, teaching, trace, training, units, wiring
+from app.routes import (
+    datasets,
+    diagnosing,
+    explaining,
+    lessons,
+    models,
+    pages,
+    teaching,
+    trace,
+    training,
+    units,
+    wiring,
+)
 from app.security import SecurityHeaders
 from app.services import Services
 from app.storage.folder import data_folder
@@ -42,7 +54,19 @@ def create_app() -> FastAPI:
     errors.install(app)
     app.add_middleware(SameOriginOnly, hosts=os.environ.get("RNN_LENS_HOSTS", "").split(","))
     app.add_middleware(SecurityHeaders)
-    for routes in (trace, wiring, explaining, units, models, datasets, training, lessons, teaching, pages):
+    for routes in (
+        trace,
+        wiring,
+        explaining,
+        units,
+        models,
+        diagnosing,
+        datasets,
+        training,
+        lessons,
+        teaching,
+        pages,
+    ):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.mount("/vendor/plotly", StaticFiles(packages=[("plotly", "package_data")]))

@@ -72,7 +72,7 @@ def _present(decoder: Reading) -> dict[str, int]:
 
 
 def view_url(base_url: str, run: Run) -> str | None:
-    request = run.model_dump(include=set(Run.model_fields), exclude_unset=True)
+    request = run.model_dump(include=set(Run.model_fields), exclude_unset=True, exclude_none=True)
     written = json.dumps(request, separators=(",", ":"), ensure_ascii=False)
     url = f"{base_url}#v={LINK_VERSION}&request={quote(written, safe=':,')}"
     return url if len(url) <= LONGEST_LINK else None

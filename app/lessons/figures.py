@@ -100,9 +100,10 @@ def written(figure: Any, digits: int = 3) -> str:
         return text.replace("e-0", "e-").replace("e+", "e").replace("-", "−")
     if isinstance(figure, int) and not isinstance(figure, bool):
         return f"{figure:,}".replace("-", "−")
+    text = str(figure)  # which raises if it is undefined
     if callable(figure):
         raise InputError('This is a function. Call it, as in now.weight("rnn0.W_h").')
-    return str(figure)
+    return text
 
 
 FILTERS: dict[str, Callable[..., str]] = {

@@ -171,7 +171,7 @@ class Player:
             html = prose.to_html(text, context, self.file.lesson.terms, inline=inline)
             shown = next((step.show for step in self.steps[number::-1] if step.show is not None), PARTS)
             for target in re.findall(r'data-points="(.+?)"', html):
-                kind, name, *_ = [*target.split("/"), ""]
+                kind, name = f"{target}/".split("/")[:2]
                 if not name and kind not in (*shown, "player", "investigate"):
                     raise InputError(f"A link points at #{kind}, which this step hides. Add it to show.")
                 if name and kind != "option" and name not in ("step_losses", "loss"):
@@ -196,7 +196,8 @@ def _said(error: Exception) -> str:
     if isinstance(error, RequestValidationError):
         [fault, *_] = error.errors()
         place = ".".join(str(part) for part in fault["loc"][1:] if not str(part)[:1].isupper())
-        return f"In the request, {place}: {'there is no such field' if fault['type'] == 'extra_forbidden' else fault['msg']}."
+        cause = "there is no such field" if fault["type"] == "extra_forbidden" else fault["msg"]
+        return f"In the request, {place}: {cause}."
     return str(error.problem["msg"] if isinstance(error, Refusal) else error).rstrip(".") + "."
 
 

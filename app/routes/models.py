@@ -1,17 +1,27 @@
 """/api/v1/models, and generating with one."""
 
 import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
+from starlette.datastructures import UploadFile
 
 from app import bodies, openapi
 from app.descriptions import details, summaries
-from app.schemas.library import ModelDetails, ModelList, ModelUpload, Renaming
+from app.importer import import_apart
+from app.schemas.library import FileUpload, ModelChange, ModelDetails, ModelList, ModelUpload
 from app.schemas.response import errors
 from app.schemas.training import Generated, GenerateRequest
 from app.services import services
-from rnn_core import InputError, limits
+from app.storage.folder import new_id
+from rnn_core import InputError, Model, limits
+from rnn_core.formats import native
+from rnn_core.formats.assumptions import Assumptions, assume
+from rnn_core.formats.importing import with_vocabulary
 from rnn_core.tracing.plan import Plan, make_plan
 from rnn_core.tracing.run import run_plan
 from rnn_core.tracing.stored import settings_for
@@ -33,9 +43,43 @@ def list_models(request: Request) -> ModelList:
     openapi_extra=openapi.form(ModelUpload),
 )
 async def add_model(request: Request) -> ModelDetails:
-    upload, _ = await bodies.read_form(request, ModelUpload, limits.MODEL_BYTES)
+    """Keras, PyTorch, safetensors, ONNX or our own. Nothing in the file is run."""
     shared = services(request)
-    return await shared.workload.heavy.run(lambda: details(shared.models, shared.models.add(upload.file)))
+    async with bodies.form(request, limits.MODEL_BYTES) as fields:
+        files = {name: part for name, part in fields.items() if isinstance(part, UploadFile)}
+        upload = bodies.validate(ModelUpload, {**fields, **dict.fromkeys(files, b"")})
+        if typed := next(
+            (name for name in ("vocabulary", "architecture") if name in fields.keys() - files), None
+        ):
+            raise InputError(f"Send {typed} as a file, as in: -F {typed}=@NAME", typed)
+
+        def add() -> ModelDetails:
+            with TemporaryDirectory() as folder:
+                for name, part in files.items():
+                    with Path(folder, name).open("wb") as copy:
+                        shutil.copyfileobj(part.file, copy)
+                model = native.read(import_apart(Path(folder), files["file"].filename or ""))
+            shared.models.save(model_id := new_id(), assume(model, upload.assumptions or Assumptions()))
+            return details(shared.models, model_id)
+
+        return await shared.workload.heavy.run(add)
+
+
+@router.post(
+    "/models/{model_id}/vocabulary",
+    summary="Give an imported model its vocabulary",
+    responses=errors(403, 404, 413, 422, 429, 507),
+    openapi_extra=openapi.form(FileUpload),
+)
+async def add_vocabulary(request: Request, model_id: str) -> ModelDetails:
+    upload, _ = await bodies.read_form(request, FileUpload, limits.BODY_BYTES)
+    models = services(request).models
+
+    def add() -> ModelDetails:
+        models.change(model_id, lambda model: with_vocabulary(model, upload.file))
+        return details(models, model_id)
+
+    return await services(request).workload.heavy.run(add)
 
 
 @router.get("/models/{model_id}", summary="Say what a model's file holds", responses=errors(404, 422))
@@ -45,18 +89,24 @@ def describe_model(request: Request, model_id: str) -> ModelDetails:
 
 @router.patch(
     "/models/{model_id}",
-    summary="Rename a model",
+    summary="Rename a model, or keep assumptions about it",
     responses=errors(403, 404, 413, 422, 429, 507),
-    openapi_extra=openapi.body(Renaming),
+    openapi_extra=openapi.body(ModelChange),
 )
-async def rename_model(request: Request, model_id: str) -> ModelDetails:
+async def change_model(request: Request, model_id: str) -> ModelDetails:
     body, shared = await bodies.read_body(request), services(request)
 
-    def rename() -> ModelDetails:
-        shared.models.rename(model_id, bodies.read_json(body, Renaming).name.strip())
+    def change() -> ModelDetails:
+        asked = bodies.read_json(body, ModelChange)
+
+        def changed(model: Model) -> Model:
+            card = replace(model.card, name=(asked.name or model.card.name).strip())
+            return assume(replace(model, card=card), asked.assumptions)
+
+        shared.models.change(model_id, changed)
         return details(shared.models, model_id)
 
-    return await shared.workload.heavy.run(rename)
+    return await shared.workload.heavy.run(change)
 
 
 @router.delete(

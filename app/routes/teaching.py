@@ -112,7 +112,11 @@ async def standalone(request: Request) -> Response:
         models: list[dict[str, Any]] = [
             each.model_dump() | {"example": {}} for each in summaries(shared.models) if each.id == model_id
         ]
-        content = {"request": run.model_dump(exclude_unset=True), "view": asked.view, **replies}
+        content = {
+            "request": run.model_dump(exclude_unset=True, exclude_none=True),
+            "view": asked.view,
+            **replies,
+        }
         return standalone_workbench(request, models, bytes(json_response(content).body).decode())
 
     response = await shared.workload.heavy.run(build)

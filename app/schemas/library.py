@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, Json
 
-from app.schemas.request import Name, Strict
+from app.schemas.request import Assumed, Name, Strict
 from app.schemas.response import Notice, Reply
 from app.schemas.training import Title
 from rnn_core.datasets.dataset import TaskName, Tokens
 from rnn_core.datasets.tables import Encoding
-from rnn_core.model import Measure, ReadoutName
+from rnn_core.formats.assumptions import Assumptions
+from rnn_core.model import Measure, Origin, ReadoutName
 
 
 class ModelSummary(Reply):
@@ -33,6 +34,10 @@ class ModelSummary(Reply):
     score: Measure | None = None
     example: dict[str, Any] = Field(default={})
     """A trace request to try it with."""
+    origin: Origin | None = None
+    """Of an imported model."""
+    assumptions: dict[str, Any] = Field(default={})
+    """Of an imported model: those that apply to it, as they stand."""
 
 
 class ModelDetails(ModelSummary):
@@ -49,14 +54,22 @@ class ModelList(Reply):
     models: list[ModelSummary]
 
 
-class Renaming(Strict):
-    name: Title
+class ModelChange(Strict):
+    name: Title | None = None
+    assumptions: Assumed = Assumptions()
 
 
-class ModelUpload(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class FileUpload(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
     file: bytes
+
+
+class ModelUpload(FileUpload):
+    vocabulary: bytes | None = None
+    architecture: bytes | None = None
+    """From Keras's to_json(), for a file of weights alone."""
+    assumptions: Json[Assumed] | None = None
 
 
 class DatasetUpload(BaseModel):

@@ -3,13 +3,23 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    TypeAdapter,
+    model_validator,
+)
 from pydantic_core import PydanticKnownError
 
 from rnn_core import Descend, Edit, Swap, limits
 from rnn_core.cells import CellName
 from rnn_core.data.padding import End
 from rnn_core.data.text import TokenizerName
+from rnn_core.formats.assumptions import Assumptions, assume
 from rnn_core.model import Model, ReadoutName
 from rnn_core.network import OutputName
 from rnn_core.tracing.settings import Settings
@@ -104,11 +114,27 @@ class ModelOptions(Strict):
     seed: Whole = 0
 
 
+def _assumptions(given: Any) -> Any:
+    """Pydantic's strict mode would want an instance of the core's dataclass, and not its fields."""
+    if isinstance(given, dict) and given.keys() - vars(Assumptions()).keys():
+        raise ValueError(f"the assumptions are: {', '.join(vars(Assumptions()))}")
+    return _ASSUMPTIONS.validate_python(given)
+
+
+_ASSUMPTIONS = TypeAdapter(Assumptions)
+Assumed: TypeAlias = Annotated[Assumptions, BeforeValidator(_assumptions)]
+
+
 class StoredModel(Strict):
     id: Name
     """From GET /api/v1/models."""
     seed: Whole = 0
     """For the draws of a free run with a temperature."""
+    assumptions: Assumed = Assumptions()
+    """For an imported model: what its file does not say."""
+
+    def opened(self, open_model: Callable[[str], Model]) -> Model:
+        return assume(open_model(self.id), self.assumptions)
 
 
 def _kind_of_model(given: Any) -> str:
@@ -213,13 +239,18 @@ class Run(Strict):
     def settings(self, open_model: Callable[[str], Model]) -> Settings:
         """Only what was given is passed on, since a stored model has defaults of its own."""
         fields = {name: value for name, value in self.given().items() if name in Run.model_fields}
-        if isinstance(self.model, str):
-            fields["model"] = StoredModel(id=self.model)
+        stored = StoredModel(id=self.model) if isinstance(self.model, str) else self.model
+        if isinstance(stored, StoredModel):
+            fields["model"] = ModelOptions(seed=stored.seed)
         for section in fields.keys() & _SECTIONS:
             fields |= fields.pop(section).given()
         fields["loss_steps"] = fields.pop("steps", None)
         fields["edits"] = [_EDITS[type(edit)](**dict(edit)) for edit in self.edits]
-        return settings_for(open_model(fields.pop("id")), **fields) if "id" in fields else Settings(**fields)
+        return (
+            settings_for(stored.opened(open_model), **fields)
+            if isinstance(stored, StoredModel)
+            else Settings(**fields)
+        )
 
 
 _SECTIONS: dict[str, type[Strict]] = {"batch": BatchOptions, "model": ModelOptions, "loss": LossOptions}
@@ -229,6 +260,8 @@ def location(where: tuple[str | int, ...]) -> list[str | int]:
     """The place in the request of one of the core's settings."""
     if not where:
         return []
+    if where[0] == "assumptions":
+        return ["model", *where]
     name = "steps" if where[0] == "loss_steps" else where[0]
     return [
         *(section for section, options in _SECTIONS.items() if name in options.model_fields),

@@ -4,7 +4,6 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -46,13 +45,12 @@ class Folder:
                     dated.append((path.stat().st_mtime, file_id))
         return [file_id for _, file_id in sorted(dated, reverse=True)]
 
-    def write(self, file_id: str, content: bytes, check: Callable[[Path], object] | None = None) -> None:
-        """`check` may raise to refuse the content, which it is given as a file."""
+    def write(self, file_id: str, content: bytes) -> None:
         assert _ID.fullmatch(file_id)
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             self._clear_abandoned()
-            write_whole(self.path / f"{file_id}{self.suffix}", content, check)
+            write_whole(self.path / f"{file_id}{self.suffix}", content)
         except OSError as error:
             message = f"The data folder cannot be written to: {error.strerror}. Nothing in it was changed."
             raise Refusal(507, f"{message} Free some space, or set RNN_LENS_DATA.", "storage") from None
@@ -74,7 +72,7 @@ class Folder:
                     path.unlink()
 
 
-def write_whole(path: Path, content: bytes, check: Callable[[Path], object] | None = None) -> None:
+def write_whole(path: Path, content: bytes) -> None:
     """The file takes its name in one step, and only once all of it is on the disk."""
     partial = path.with_name(f".{new_id()}.partial")
     try:
@@ -82,8 +80,6 @@ def write_whole(path: Path, content: bytes, check: Callable[[Path], object] | No
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if check:
-            check(partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

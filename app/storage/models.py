@@ -1,16 +1,16 @@
 """The built-in models, and those in the data folder."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from app.errors import Refusal
 from app.paths import BUILT_IN_MODELS
-from app.storage.folder import Folder, new_id
+from app.storage.folder import Folder
 from rnn_core import InputError, Model
 from rnn_core.formats import native
+from rnn_core.formats.examples import example_of
 
 BUILT_IN = (
     "sentiment",
@@ -44,7 +44,8 @@ class Models:
         raise Refusal(404, message, "not_found", "model")
 
     def open(self, model_id: str) -> Model:
-        return self._read(model_id, _whole)
+        is_large = self.path(model_id).stat().st_size > 32 * 2**20
+        return self._read(model_id, _large if is_large else _whole)
 
     def outline(self, model_id: str) -> Model:
         """Without its weights."""
@@ -52,22 +53,14 @@ class Models:
 
     def example(self, model_id: str) -> dict[str, Any]:
         """A trace request to try the model with."""
-        model = self.outline(model_id)
-        request: dict[str, Any] = {"model": {"id": model_id}, "texts": model.card.texts}
-        request |= {"inputs": model.card.inputs} if model.card.inputs else {}
-        return request | ({"temperature": 0.8} if model.interface.readout == "feedback" else {})
+        return {"model": {"id": model_id}, **example_of(self.outline(model_id))}
 
     def save(self, model_id: str, model: Model) -> None:
         self._own.write(model_id, native.to_bytes(model))
 
-    def add(self, content: bytes) -> str:
-        self._own.write(model_id := new_id(), content, check=native.read)
-        return model_id
-
-    def rename(self, model_id: str, name: str) -> None:
+    def change(self, model_id: str, change: Callable[[Model], Model]) -> None:
         self._refuse_built_in(model_id)
-        model = self.open(model_id)
-        self.save(model_id, replace(model, card=replace(model.card, name=name)))
+        self.save(model_id, change(self.open(model_id)))
 
     def delete(self, model_id: str) -> None:
         self._refuse_built_in(model_id)
@@ -96,9 +89,11 @@ class Models:
 # The version is part of the key, so a file that another process has replaced is read again.
 
 
-@lru_cache(maxsize=6)
-def _whole(path: Path, version: tuple[int, ...]) -> Model:
+def _read_whole(path: Path, version: tuple[int, ...]) -> Model:
     return native.read(path)
+
+
+_whole, _large = lru_cache(maxsize=12)(_read_whole), lru_cache(maxsize=1)(_read_whole)
 
 
 @lru_cache(maxsize=128)

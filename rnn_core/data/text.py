@@ -126,3 +126,8 @@ class Spacing:
             token if at == 0 or token in before or tokens[at - 1] in after else f" {token}"
             for at, token in enumerate(tokens)
         )
+
+
+def is_padding(token: str) -> bool:
+    """Whether this is one of the names that people give to the padding."""
+    return bool(regex.fullmatch(r"(?i)[<\[_]*(pad|padding|mask|blank|null)[>\]_]*|", token))

@@ -110,6 +110,13 @@ def assume(model: Model, assumed: Assumptions) -> Model:
         return model
     if model.card.origin is None:
         raise InputError("Only an imported model has assumptions. This one was trained here.", "assumptions")
+    if (
+        not 0 <= (assumed.max_len or 0) <= limits.STEPS.most
+        or abs(assumed.id_offset or 0) > limits.WORDS.most
+    ):
+        raise InputError(
+            f"max_len runs from 0 to {limits.STEPS.most}, and id_offset is a small number.", "assumptions"
+        )
     if assumed.one_hot is not None:
         model = _one_hot(model, assumed.one_hot)
     layers = [_changed(layer, assumed, model.network.layers) for layer in model.network.layers]

@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 
 from rnn_core import limits
+from rnn_core.data.text import is_padding
 from rnn_core.errors import InputError
 from rnn_core.formats import native, state_dicts, torch_files
 from rnn_core.formats.assumptions import Assumptions, assume
 from rnn_core.formats.chain import Chain
 from rnn_core.formats.soundness import is_sound
-from rnn_core.formats.vocabularies import Vocabulary, found_in, is_padding, read_vocabulary
+from rnn_core.formats.vocabularies import Vocabulary, found_in, read_vocabulary
 from rnn_core.layers import Embedding, Input
 from rnn_core.model import Model
 

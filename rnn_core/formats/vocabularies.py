@@ -14,7 +14,6 @@ from rnn_core.errors import InputError
 from rnn_core.formats.pickles import Call, read_pickle
 
 _NAMES = re.compile("vocab|word|char|token|stoi|itos|idx|index", re.IGNORECASE)
-_PADDING = re.compile(r"[<\[_]*(pad|padding|mask|blank|null)?[>\]_]*", re.IGNORECASE)
 _UNKNOWN = re.compile(r"[<\[_]+(unk|unknown|oov)[>\]_]*|UNK|OOV", re.IGNORECASE)
 
 
@@ -113,7 +112,7 @@ def _from_lines(lines: list[str], rows: int) -> Vocabulary | None:
 
 
 def _from_list(words: list[str], rows: int) -> Vocabulary:
-    first = 0 if len(words) == rows or _PADDING.fullmatch(words[0]) else 1
+    first = 0 if len(words) == rows or text.is_padding(words[0]) else 1
     return _of(
         {word: number for number, word in enumerate(words, start=first) if word},
         f"The list of words was numbered from {first}.",
@@ -129,7 +128,3 @@ def _of(ids: dict[str, int], *notes: str) -> Vocabulary:
         ids[text.UNKNOWN] = ids[unknown]
     is_letters = sum(len(word) == 1 for word in ids) > 0.9 * len(ids) - 3 > 0
     return Vocabulary(ids, "characters" if is_letters else None, list(notes))
-
-
-def is_padding(word: str) -> bool:
-    return bool(_PADDING.fullmatch(word)) and word != "_"

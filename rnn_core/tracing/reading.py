@@ -28,6 +28,7 @@ class Reading:
     rows: list[list[str]] | None = None  # the tokens, before truncation
     words: int = 0  # how many embedding rows the ids need
     notices: tuple[Notice, ...] = ()
+    dropped: int = 0  # unknown words, where the vocabulary has no stand-in
     swaps: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by row and padded step
 
     def unknown_words(self) -> list[str]:
@@ -55,8 +56,10 @@ def read(settings: Settings, more_words: Sequence[list[str]] = ()) -> Reading:
         reading = replace(reading, vocabulary=_checked(settings.vocabulary or {}))
         reading = replace(reading, words=max(reading.words, _words_needed(reading.vocabulary)))
     elif settings.texts is not None:
-        rows, vocabulary, notices = _tokens(settings, more_words)
-        reading = replace(read_tokens(rows, vocabulary, _padding(rows, "texts", settings)), notices=notices)
+        rows, vocabulary, notices, dropped = _tokens(settings, more_words)
+        reading = replace(
+            read_tokens(rows, vocabulary, _padding(rows, "texts", settings)), notices=notices, dropped=dropped
+        )
         if settings.inputs is not None:
             is_padded = are_padded(settings.inputs, reading.lengths, reading.padding, "inputs")
             padding = Padding(reading.padding.steps) if is_padded else reading.padding
@@ -76,21 +79,21 @@ def read(settings: Settings, more_words: Sequence[list[str]] = ()) -> Reading:
 
 def _tokens(
     settings: Settings, more_words: Sequence[list[str]]
-) -> tuple[list[list[str]], Mapping[str, int], tuple[Notice, ...]]:
+) -> tuple[list[list[str]], Mapping[str, int], tuple[Notice, ...], int]:
     assert settings.texts is not None
     model, pinned = settings.model, settings.vocabulary
     if model is None or model.interface.features:
         rows = tokenize(settings.texts, settings.tokenizer, "texts")
-        return rows, *vocabulary_for([*rows, *more_words], settings.tokenizer, pinned)
+        return rows, *vocabulary_for([*rows, *more_words], settings.tokenizer, pinned), 0
     if pinned is None:
         rows = _typed_ids(tokenize(settings.texts, "keras_tokenizer", "texts"), settings.vocab_size or 0)
-        return rows, {word: int(word) for row in rows for word in row}, ()
+        return rows, {word: int(word) for row in rows for word in row}, (), 0
 
     # A generator that was trained to begin from nothing needs a first token to read.
     start = [text.START] * (settings.readout == "feedback" and text.START in pinned)
     rows = tokenize(settings.texts, settings.tokenizer, "texts", pinned, start)
     if any(word in pinned for word in _UNKNOWN_SPELLINGS):
-        return rows, *vocabulary_for([*rows, *more_words], settings.tokenizer, pinned)
+        return rows, *vocabulary_for([*rows, *more_words], settings.tokenizer, pinned), 0
     # With no stand-in, an unknown word is dropped, as Keras's Tokenizer drops it.
     kept = [[word for word in row if word in pinned] for row in rows]
     if [] in kept:
@@ -100,7 +103,7 @@ def _tokens(
         raise InputError(message, "texts", kept.index([]))
     unknown = [word for row in rows for word in row if word not in pinned]
     notice = Notice("unknown_words", f"Not in the vocabulary, and so dropped: {some(unknown)}.")
-    return kept, pinned, (notice,) * bool(unknown)
+    return kept, pinned, (notice,) * bool(unknown), len(unknown)
 
 
 def _typed_ids(rows: list[list[str]], words: int) -> list[list[str]]:

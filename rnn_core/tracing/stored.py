@@ -43,7 +43,12 @@ def usable_vocabulary(model: Model) -> dict[str, int]:
     if model.card.origin is None or not isinstance(first, Embedding):
         return interface.vocabulary
     shifted = ((word, number + interface.id_offset) for word, number in interface.vocabulary.items())
-    return {word: number for word, number in shifted if 0 <= number < first.words}
+    usable = {word: number for word, number in shifted if 0 <= number < first.words}
+    if interface.vocabulary and not usable:
+        raise InputError(
+            "With this id_offset no word has a row in the embedding. Set it to 0.", "assumptions"
+        )
+    return usable
 
 
 def _usual_labels(model: Model, design: Design, vocabulary: dict[str, int]) -> list[str] | None:

@@ -22,18 +22,21 @@ def browser():
         yield browser
 
 
-# A module's tabs share a cache, so that Plotly is compiled once.
+# A module's tests share one tab. A new one would compile Plotly again, which takes most of a short test.
 @pytest.fixture(scope="module")
-def context(browser, address):
+def tab(browser, address):
     with browser.new_context(base_url=address, viewport=LAPTOP, color_scheme="light") as context:
-        yield context
+        yield Lens(new_page(context), address)
 
 
 @pytest.fixture
-def lens(context, address):
-    with new_page(context) as page:
-        lens = Lens(page, address)
-        yield lens
-        if page.url.startswith(address):
-            page.evaluate("localStorage.clear()")
-    assert lens.problems == []
+def lens(tab, address):
+    tab.problems.clear()
+    yield tab
+    problems = list(tab.problems)
+    if tab.page.url.startswith(address):
+        tab.page.evaluate("localStorage.clear()")
+    tab.page.goto("about:blank")
+    tab.page.set_viewport_size(LAPTOP)
+    tab.page.emulate_media(color_scheme="light", reduced_motion="no-preference")
+    assert problems == []

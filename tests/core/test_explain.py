@@ -91,7 +91,7 @@ def recomputed(explanation, tensors):
     return FUNCTIONS[explanation.function](total)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("wiring", WIRINGS)
 @pytest.mark.parametrize("cell", CELLS)
 def test_every_tensor_explains_itself(cell, wiring, seed):

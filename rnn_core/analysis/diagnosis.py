@@ -1,0 +1,330 @@
+"""What may be wrong with a model, on one input. Each finding has its evidence, its place, and what to try."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rnn_core import losses
+from rnn_core.analysis.addresses import Address, Names
+from rnn_core.analysis.graph import Graph
+from rnn_core.analysis.notation import notation
+from rnn_core.analysis.writing import figure
+from rnn_core.arrays import Array, length
+from rnn_core.data.text import is_padding
+from rnn_core.extras import Flatten
+from rnn_core.feed import Feed
+from rnn_core.layers import Embedding
+from rnn_core.tracing.checks import counted, some
+from rnn_core.tracing.record import Trace
+
+_ENOUGH = 8  # steps in the whole batch, before a unit's habits mean anything
+_FAINT = 0.01  # of the gradient's peak
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    title: str
+    evidence: str
+    advice: str
+    address: Address  # the place in the picture
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    findings: list[Finding]
+    reach: int | None  # how many of the longest row's last steps get a hundredth of the peak gradient
+    steps: int  # of that row
+    checked: int  # kinds of fault
+
+
+@np.errstate(all="ignore")
+def diagnose(trace: Trace) -> Diagnosis:
+    row = int(trace.mask.sum(axis=1).argmax())
+    pull = _pull(trace, row)
+    reach = None if pull is None else len(pull) - int((pull >= _FAINT * pull.max()).argmax())
+    broken = list(_not_finite(trace))  # after which no other measure means anything
+    checks = [_unscaled, _vocabulary, _lost_words] + (
+        [] if broken else [_one_output, _constant, _leak, _units, _gates]
+    )
+    findings = [
+        *broken,
+        *(finding for check in checks for finding in check(trace)),
+        *_flow(trace, row, pull, reach),
+    ]
+    return Diagnosis(findings, reach, int(trace.mask[row].sum()), checked=12)
+
+
+def _at(name: str, index: tuple[int, ...] | Array, kind: str = "values") -> Address:
+    return Address(kind, name, tuple(map(int, index)))  # type: ignore[arg-type]
+
+
+def _first_real(trace: Trace, name: str, unit: int = 0) -> Address:
+    return _at(name, (*np.argwhere(trace.feed.on(trace.layouts[name].side).mask)[0], unit))
+
+
+def _answer(trace: Trace) -> Address:
+    return _at("y", (0,) * trace.values["y"].ndim)
+
+
+def _not_finite(trace: Trace) -> Iterator[Finding]:
+    spoilt = [
+        (name, np.argwhere(~np.isfinite(value)))
+        for name, value in trace.values.items()
+        if not np.isfinite(value).all()
+    ]
+    if spoilt:
+        # Within the first layer that has any, the earliest step. Of one step's tensors, the first computed.
+        layer = spoilt[0][0].partition(".")[0]
+        order = -1 if layer.endswith("_back") else 1
+        firsts = [
+            _at(name, places[(order * places[:, 1]).argmin()])
+            for name, places in spoilt
+            if name.partition(".")[0] == layer
+        ]
+        address = min(firsts, key=lambda each: order * each.index[1])
+        evidence = (
+            f"The first is the {Names(Graph(trace)).place(address)}. Whatever is made from it is lost too."
+        )
+        yield Finding(
+            "not_finite",
+            "A value is not finite",
+            evidence,
+            "Scale the inputs, or use tanh in place of relu.",
+            address,
+        )
+
+
+def _unscaled(trace: Trace) -> Iterator[Finding]:
+    # A normalization in front scales the inputs itself, so what counts is what the first cell reads.
+    first = next(trace.network.lanes())[0]
+    name = dict(trace.network.chain)[first]
+    sizes = np.abs(trace.values[name]) * trace.mask[..., None]
+    if trace.ids is None and sizes.max() > 20:
+        evidence = (
+            f"The inputs reach {figure(float(sizes.max()))}. Most networks are trained on numbers near 1."
+        )
+        address = _at(name, np.array(np.unravel_index(sizes.argmax(), sizes.shape)))
+        yield Finding(
+            "unscaled_inputs",
+            "The inputs look unscaled",
+            evidence,
+            "Scale them as they were scaled in training.",
+            address,
+        )
+
+
+def _vocabulary(trace: Trace) -> Iterator[Finding]:
+    model, table = trace.plan.settings.model, trace.network.layers[0]
+    if not (model and model.interface.vocabulary and isinstance(table, Embedding)):
+        return
+    ids = {word: number + model.interface.id_offset for word, number in model.interface.vocabulary.items()}
+    lowest, low, high = min(ids, key=ids.__getitem__), min(ids.values()), max(ids.values())
+    is_masked_away = low == 0 and next(trace.network.lanes())[0].mask and model.interface.zero_is_padding
+    if high == table.words and low >= 1:
+        shift, evidence = (
+            -1,
+            f"Its ids run from {low} to {high}, but the embedding's rows from 0 to {table.words - 1}.",
+        )
+    elif (
+        low == 0
+        and not is_padding(lowest)
+        and (high == table.words - 2 or (is_masked_away and high < table.words - 1))
+    ):
+        shift, evidence = (
+            1,
+            f"{some([lowest])} has id 0, the usual padding, and the last row, {table.words - 1}, has no "
+            "word.",
+        )
+    else:
+        return
+    advice = f"Set id_offset to {model.interface.id_offset + shift}, and see whether the answers improve."
+    yield Finding("off_by_one", "The vocabulary may be off by one", evidence, advice, _first_real(trace, "x"))
+
+
+def _lost_words(trace: Trace) -> Iterator[Finding]:
+    source, settings = trace.plan.task.source, trace.plan.settings
+    total = sum(source.lengths) + source.dropped
+    unknown = set(source.unknown_words())
+    lost = source.dropped + sum(word in unknown for row in source.rows or () for word in row)
+    if settings.vocabulary and lost > total / 2:
+        evidence, advice = (
+            f"{lost} of {total} have no row of their own.",
+            "Check the vocabulary, the tokenizer and the language.",
+        )
+        yield Finding("unknown_words", "Most words are unknown", evidence, advice, _first_real(trace, "x"))
+    if (cut := sum(max(0, size - source.padding.steps) for size in source.lengths)) > total / 3:
+        evidence = f"max_len {source.padding.steps} leaves {cut} of {total} steps unread."
+        yield Finding(
+            "cut_off",
+            "Much of the input is cut off",
+            evidence,
+            "Raise max_len, or cut at the other end.",
+            _first_real(trace, "x"),
+        )
+
+
+def _one_output(trace: Trace) -> Iterator[Finding]:
+    if trace.network.output == "softmax" and trace.values["y"].shape[-1] == 1:
+        evidence = (
+            "A softmax shares 1 among its outputs, so a single output is always 1, and gets no gradient."
+        )
+        yield Finding(
+            "softmax_of_one",
+            "The softmax has one unit",
+            evidence,
+            "Use a sigmoid, and train again.",
+            _answer(trace),
+        )
+
+
+def _constant(trace: Trace) -> Iterator[Finding]:
+    y = trace.values["y"]
+    answers = y[trace.feed.on("decoder").mask] if y.ndim == 3 else y
+    rows = len(np.unique(trace.values["x"], axis=0))
+    spread = float(np.ptp(answers, axis=0).max(initial=0)) if len(answers) else 0
+    # Sure answers to like examples agree too, so what is compared is the logits.
+    logits = trace.values["logits"][trace.feed.on("decoder").mask] if y.ndim == 3 else trace.values["logits"]
+    if rows >= 3 and len(logits) and np.ptp(logits, axis=0).max() < 1e-3 * max(1e-3, np.abs(logits).max()):
+        evidence = f"Over {rows} different inputs, no output moves by more than {figure(spread)}."
+        advice = (
+            "Look for padding at the end, unscaled inputs or dead units. If there are none, training "
+            "learned only the mean."
+        )
+        yield Finding("constant", "Every input gets the same answer", evidence, advice, _answer(trace))
+
+
+def _leak(trace: Trace) -> Iterator[Finding]:
+    lengths = trace.mask.sum(axis=1)
+    row = int(np.where(lengths > 0, lengths, lengths.max() + 1).argmin())
+    real = trace.mask[row]
+    if (
+        real.all()
+        or not real.any()
+        or trace.plan.settings.generates
+        or any(isinstance(layer, Flatten) for layer in trace.network.layers)
+    ):
+        return
+    padded = trace.feed.batch.take(np.array([row]))
+    bare = replace(
+        padded, **{name: array[:, real] for name, array in vars(padded).items() if array is not None}
+    )
+    with_pads, without = (
+        losses.outputs(
+            trace.network.forward(Feed(batch), trace.weights).values["logits"], trace.network.output
+        )[0]
+        for batch in (padded, bare)
+    )
+    gap = float(np.abs((with_pads[real] if with_pads.ndim == 2 else with_pads) - without).max())
+    if gap > 0.05 * (max(1, float(np.abs(without).max())) if trace.network.output == "linear" else 1):
+        evidence = (
+            f"Without its {counted(int((~real).sum()), 'padded step')}, an output of row {row + 1} "
+            f"moves by {figure(gap)}."
+        )
+        advice = (
+            "Pad exactly as in training: on the same side, to the same length. Better, train with a mask."
+        )
+        yield Finding(
+            "padding_leaks",
+            "Padding changes the answer",
+            evidence,
+            advice,
+            _at("rnn0.h", (row, (~real).argmax(), 0)),
+        )
+
+
+def _always(trace: Trace, name: str, test: Callable[[Array], Array]) -> Array:
+    """The units of which `test` holds at nearly every real step."""
+    values = trace.values[name][trace.feed.on(trace.layouts[name].side).mask]
+    return np.flatnonzero(test(values).mean(axis=0) >= 0.98) if len(values) >= _ENOUGH else np.zeros(0, int)
+
+
+def _units(trace: Trace) -> Iterator[Finding]:
+    for layer, lane in trace.network.lanes():
+        name = f"{lane}.h"
+        if len(dead := _always(trace, name, lambda h: np.abs(h) < 1e-4)) >= layer.units / 4:
+            evidence = f"{len(dead)} of the {layer.units} units of {lane} stay at 0 all through this input."
+            advice = "If they do on other inputs too, train with a lower rate, or with tanh in place of relu."
+            yield Finding(
+                "dead_units", "Many units are dead", evidence, advice, _first_real(trace, name, dead[0])
+            )
+        pinned = np.concatenate(
+            [_always(trace, name, lambda h: h > 0.99), _always(trace, name, lambda h: h < -0.99)]
+        )
+        if layer.activation in ("tanh", "sigmoid") and len(pinned) >= layer.units / 2:
+            evidence = (
+                f"{len(pinned)} of the {layer.units} units of {lane} stay at one end of their range, "
+                "where the slope is nearly 0."
+            )
+            yield Finding(
+                "saturated_units",
+                "Many units are saturated",
+                evidence,
+                "Scale the inputs down, or lower the learning rate.",
+                _first_real(trace, name, pinned[0]),
+            )
+
+
+def _gates(trace: Trace) -> Iterator[Finding]:
+    for layer, lane in trace.network.lanes():
+        for name in (f"{lane}.{gate}" for gate in layer.cell.gates if gate in "ifozr"):
+            for way, stuck in (
+                ("open", _always(trace, name, lambda gate: gate > 0.99)),
+                ("shut", _always(trace, name, lambda gate: gate < 0.01)),
+            ):
+                if len(stuck) >= 0.75 * layer.units:
+                    title = f"The {notation(name).title} is stuck {way}"
+                    evidence = (
+                        f"In {len(stuck)} of the {layer.units} units of {lane} it is {way} at every "
+                        "step, and so chooses nothing."
+                    )
+                    yield Finding(
+                        "stuck_gate",
+                        title,
+                        evidence,
+                        "Check the scale of the inputs, and the gate's bias.",
+                        _first_real(trace, name, stuck[0]),
+                    )
+
+
+def _pull(trace: Trace, row: int) -> Array | None:
+    """The length of the gradient that the row's last answer sends to each of its real inputs."""
+    real = trace.mask[row]
+    if not real.any():
+        return None
+    run = trace.network.forward(trace.feed.repeat_row(row, 1), trace.weights)
+    logits = run.values["logits"]
+    steps = trace.feed.on("decoder").mask[row].nonzero()[0]
+    last = (0, *(steps[-1:] if logits.ndim == 3 else ()))
+    start = np.zeros_like(logits)
+    start[*last, logits[last].argmax()] = 1
+    pull = length(trace.network.backward(run, {"logits": start}, of_weights=False).gradients["x"][0, real])
+    return pull if np.isfinite(pull).all() and pull.any() else None
+
+
+def _flow(trace: Trace, row: int, pull: Array | None, reach: int | None) -> Iterator[Finding]:
+    if pull is None or reach is None or len(pull) < 10:
+        return
+    address = _at("rnn0.h", (row, trace.mask[row].argmax(), 0), "gradients")
+    early, late = pull[: len(pull) // 4].max(), pull[-len(pull) // 4 :].max()
+    if early > 100 * max(late, 1):
+        evidence = f"It is {figure(late)} long near the last step, and {figure(early)} near the first."
+        yield Finding(
+            "explosion",
+            "The gradient explodes",
+            evidence,
+            "Train with clipping, or with a GRU or an LSTM.",
+            address,
+        )
+    elif reach < len(pull) / 2 and trace.values["y"].ndim == 2:
+        evidence = (
+            f"Only the last {reach} of {len(pull)} steps get even a hundredth of its peak. The "
+            "earlier ones hardly touch the answer."
+        )
+        advice = (
+            "If they should matter, raise the forget bias, read in both directions, or pool over the steps."
+        )
+        yield Finding(
+            "short_reach", f"The gradient reaches back {counted(reach, 'step')}", evidence, advice, address
+        )
