@@ -1,4 +1,4 @@
-"""A model over a file of labelled texts: how often it is right, its worst rows, and correct ones beside them."""
+"""A model over labelled texts: how often it is right, its worst rows, and correct ones beside them."""
 
 from dataclasses import dataclass
 

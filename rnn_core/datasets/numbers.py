@@ -111,7 +111,7 @@ def _from_table(
     table: tables.Table, features: int, wanted: list[str], notes: list[str]
 ) -> tuple[Array, list[str]]:
     def number(cell: str) -> float | None:
-        # Where the comma does not separate, it may be the decimal mark. 1,234 could be either, and is refused.
+        # A comma inside a cell is a decimal mark, but 1,234 could be thousands, and is refused.
         cell = (
             cell.replace(",", ".")
             if re.fullmatch(r"-?\d+,\d+", cell) and not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell)

@@ -139,6 +139,7 @@ def assume(model: Model, assumed: Assumptions) -> Model:
         if (
             not len(interface.features) == len(scaling.mean) == len(scaling.scale)
             or min(scaling.scale, default=1) <= 0
+            or not np.isfinite([scaling.mean, scaling.scale]).all()
         ):
             message = (
                 f"Give a mean, and a scale above 0, for each of the model's {len(interface.features)} "

@@ -1,5 +1,6 @@
 // Keeps the experiment in the address bar, so that reload, Back and a pasted link all work.
 
+import { storedModels } from "lens/model/stored.js";
 import { DEFAULT_VIEW, store } from "lens/store.js";
 
 const VERSION = "1";
@@ -39,7 +40,9 @@ export function followLinks(openDefault, complain) {
 
   const open = () => {
     const fields = new URLSearchParams(location.hash.slice(1));
-    if (!fields.has("request")) openDefault();
+    const model = storedModels.find(({ id }) => id === fields.get("model"));
+    if (model) store.load(model.example, { tool: model.origin ? "diagnosis" : "" });
+    else if (!fields.has("request")) openDefault();
     else {
       try {
         const [request, view] = read(fields);

@@ -1,10 +1,11 @@
 // The Models page: a card for each model, to open, rename, download or delete.
 
 import { messageOf, send } from "lens/api.js";
-import { facts, scoreLine, workbenchLink } from "lens/cards.js";
+import { facts, scoreLine } from "lens/cards.js";
 import { fill, find, html } from "lens/dom.js";
 import { acceptFiles } from "lens/dropping.js";
 import { count } from "lens/format.js";
+import { importFiles } from "lens/importing.js";
 
 /** Makes a change, and then shows the list as it now is. @param {() => Promise<unknown>} [change] */
 async function refresh(change) {
@@ -50,13 +51,19 @@ function card(model) {
           ),
           description && html("p", {}, description),
           score && scoreLine(score),
-          facts({ Weaknesses: model.weaknesses, Data: model.data, Credit: model.credit }),
+          facts({
+            From: model.origin?.format ?? false,
+            "Stops before": model.origin?.stopped_at ?? false,
+            Weaknesses: model.weaknesses,
+            Data: model.data,
+            Credit: model.credit,
+          }),
           contents(id),
         ],
     html(
       "div",
       { class: "buttons" },
-      !problem && html("a", { class: "button primary", href: workbenchLink(model.example) }, "Open"),
+      !problem && html("a", { class: "button primary", href: `./#v=1&model=${id}` }, "Open"),
       html("a", { class: "button", href: `api/v1/models/${id}/file`, download: true }, "Download"),
       !built_in && !problem && html("button", { onclick: () => rename(model, title) }, "Rename"),
       !built_in && html("button", { onclick: remove }, "Delete"),
@@ -117,9 +124,5 @@ function listing({ weights, words, decoder_words, labels, features, passages, re
   ];
 }
 
-acceptFiles(find("#file"), (file) => {
-  const form = new FormData();
-  form.set("file", file);
-  refresh(() => send("POST", "models", form));
-});
+acceptFiles(find("#file"), (_, files) => refresh(() => importFiles(files)));
 refresh();

@@ -55,6 +55,7 @@ interface Lane {
   cell: "rnn" | "lstm" | "gru";
   units: number;
   activation: string;
+  gate_activation: string;
   masked: boolean;
   gates: string[];
   states: string[];
@@ -94,7 +95,9 @@ interface Drawing {
   stateful: boolean;
   cuts: number[];
   holds: { name: string; box: Span[] }[];
-  head_source: string;
+  /** Each layer's output, from the input up. */
+  order: string[];
+  layers: PlainLayer[];
   lanes: Lane[];
   cut_off: { count: number; at_end: boolean; tokens: string[]; ids: number[] }[];
   guesses: { ids: Json; values: Json };
@@ -264,6 +267,8 @@ interface StoredModel {
   weaknesses: string;
   score: Measure | null;
   example: Json;
+  origin: { format: string; guessed: string[]; notes: string[]; stopped_at: string } | null;
+  assumptions: Json;
 }
 
 interface DatasetSummary {
@@ -329,4 +334,12 @@ interface Slide {
 interface Slides {
   list: Slide[];
   at: number;
+}
+
+/** A layer of an imported model that stands outside time. */
+interface PlainLayer {
+  output: string;
+  source: string;
+  title: string;
+  weights: string[];
 }

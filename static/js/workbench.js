@@ -2,6 +2,8 @@
 
 import { openExample } from "lens/controls/examples.js";
 import { toast } from "lens/controls/frame.js";
+import { mountImported } from "lens/controls/imported.js";
+import { mountNumbers } from "lens/controls/numbers.js";
 import { offerTour } from "lens/learn/progress.js";
 import { followLinks } from "lens/link.js";
 import { mountWorkbench } from "lens/mount.js";
@@ -9,6 +11,8 @@ import { mountSharing } from "lens/teach/sharing.js";
 import { mountSlideshow } from "lens/teach/slides.js";
 
 mountWorkbench();
+mountImported();
+mountNumbers();
 mountSharing();
 mountSlideshow();
 offerTour();

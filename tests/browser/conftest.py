@@ -36,6 +36,7 @@ def lens(tab, address):
     problems = list(tab.problems)
     if tab.page.url.startswith(address):
         tab.page.evaluate("localStorage.clear()")
+    tab.page.unroute_all(behavior="ignoreErrors")
     tab.page.goto("about:blank")
     tab.page.set_viewport_size(LAPTOP)
     tab.page.emulate_media(color_scheme="light", reduced_motion="no-preference")

@@ -1,11 +1,13 @@
 // Which settings make sense together. One that does not is neither offered nor sent.
 
 import { toast } from "lens/controls/frame.js";
-import { isStored, storedModel } from "lens/model/stored.js";
+import { assumptionsOf, isStored, storedModel } from "lens/model/stored.js";
 import { changed, setting, store } from "lens/store.js";
 
 /** @param {Json} request */
 export function readoutOf(request) {
+  const { readout } = assumptionsOf(request);
+  if (readout) return readout === "each_step" ? readout : "final";
   return storedModel(request)?.readout ?? request.model?.readout ?? "each_step";
 }
 
@@ -49,6 +51,7 @@ const RESHAPING = ["cell", "units", "embed_dim", "layers", "bidirectional", "out
 
 /** @param {Json} request @param {string} path */
 export function isOffered(request, path) {
+  if (storedModel(request)?.origin && path.startsWith("batch.")) return false;
   if (isStored(request) && /^model\.|tokenizer/.test(path))
     return path === "model.seed" && request.temperature > 0;
   if (path === "model.readout") return ["final", "last_step"].includes(readoutOf(request));

@@ -4,7 +4,7 @@ import { releasedSettings } from "lens/controls/examples.js";
 import { adjust, generates, readoutOf } from "lens/controls/sensible.js";
 import { find } from "lens/dom.js";
 import { edits } from "lens/model/edits.js";
-import { tokenizerOf } from "lens/model/stored.js";
+import { assumptionsOf, isStored, storedModel, tokenizerOf } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 
 // A label starts with a letter, so 10:30 and http://… stay words.
@@ -61,7 +61,7 @@ export function mountSentences() {
     const [first, second] = TITLES[readoutOf(request)] ?? TITLES.each_step;
     find('[for="sentences"] b').textContent = first;
     find('[for="answers"] b').textContent = second;
-    find("#answers-field").hidden = !second || !request.texts;
+    find("#answers-field").hidden = !second || !(request.texts || storedModel(request)?.origin);
     const labels = new Set(
       second ? [] : request.targets?.flat().filter((/** @type {Json} */ label) => typeof label === "string"),
     );
@@ -88,8 +88,18 @@ function read(sentences, answers, request) {
   if (generates(request))
     return { texts, targets: undefined, target_texts: given.length ? given : undefined };
   if (readoutOf(request) !== "each_step") {
-    const missing = texts.slice(given.length).map(() => null);
-    return { texts, targets: given.length ? [...given, ...missing] : undefined };
+    const missing = (request.inputs ?? request.ids ?? texts).slice(given.length).map(() => null);
+    const asNumbers = (/** @type {string} */ answer) =>
+      answer
+        .split(/[\s,;]+/)
+        .filter(Boolean)
+        .map(Number);
+    const answers = assumptionsOf(request).output === "linear" ? given.map(asNumbers) : given;
+    const isWordless = texts.length === 0 && isStored(request) && !request.texts;
+    return {
+      texts: isWordless ? undefined : texts,
+      targets: given.length ? [...answers, ...missing] : undefined,
+    };
   }
   if (tokenizerOf(request) !== "words") return { texts, targets: undefined };
   const rows = texts.map((line) => line.trim().split(/\s+/).flatMap(labelled));
@@ -124,7 +134,10 @@ function written(request) {
   const [texts, answers] = [
     request.texts ?? [],
     request.target_texts ??
-      request.targets?.filter((/** @type {Json} */ target) => typeof target === "string") ??
+      request.targets?.filter(
+        (/** @type {Json} */ target) =>
+          typeof target === "string" || (Array.isArray(target) && assumptionsOf(request).output === "linear"),
+      ) ??
       [],
   ];
   return [

@@ -2,7 +2,7 @@
 
 import { facts, labelledWords, scoreLine } from "lens/cards.js";
 import { fill, find, findAll, html } from "lens/dom.js";
-import { count, percent } from "lens/format.js";
+import { count, percent, precise } from "lens/format.js";
 import { isStored, storedModel, storedModels, tokenizerOf } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 
@@ -79,16 +79,38 @@ function said(run) {
 /** @param {Run} run @param {number} row @param {Json} prediction */
 function answer(run, row, prediction) {
   const gap = tokenizerOf(run.request) === "characters" ? "" : " ";
+  if (
+    typeof [prediction].flat(2)[0] === "number" &&
+    (run.drawing.output !== "softmax" || !run.outputsEachStep)
+  ) {
+    const numbers = [run.outputsEachStep ? prediction.at(-1) : prediction].flat();
+    return [
+      html(
+        "b",
+        {},
+        numbers
+          .slice(0, 6)
+          .map((each) => precise(each))
+          .join(", "),
+      ),
+      numbers.length > 6 && ", …",
+    ];
+  }
   if (Array.isArray(prediction)) {
-    const words = run.reply.tokens?.[row].filter((_, step) => run.isReal("encoder", row, step)) ?? [];
+    const words =
+      run.reply.tokens?.[row].filter((_, step) => run.isReal("encoder", row, step)) ??
+      prediction.map(() => "");
     return labelledWords(words, prediction.map(String), gap);
   }
   if (run.drawing.readout === "feedback")
     return [html("span", {}, run.request.texts?.[row], gap), html("b", {}, prediction)];
   const [first, stop] = run.drawing.rows;
-  const hasShare = !run.outputsEachStep && row >= first && row < stop;
+  const hasShare = !run.outputsEachStep && row >= first && row < stop && run.drawing.output === "softmax";
   return [
     html("b", {}, prediction || "(nothing)"),
     hasShare && ` ${percent(run.drawing.guesses.values[row - first][0])}`,
+    run.drawing.output === "sigmoid" &&
+      !run.outputsEachStep &&
+      ` Y = ${precise(run.value({ kind: "values", name: "y", index: [row, 0] }))}`,
   ];
 }

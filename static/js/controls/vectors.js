@@ -17,10 +17,14 @@ export function mountVectors() {
     const { run } = store;
     /** @type {number[][][]} */
     const inputs = run?.request.inputs ?? [];
-    field.hidden = inputs.length === 0 || inputs.flat(2).length > MOST_NUMBERS;
+    field.hidden =
+      inputs.length === 0 ||
+      inputs.flat(2).length > MOST_NUMBERS ||
+      Boolean(storedModel(run?.request ?? {})?.origin);
     if (!run || field.hidden || (inputs === typed && table.contains(document.activeElement))) return;
 
-    const features = storedModel(run.request)?.features ?? [];
+    const model = storedModel(run.request);
+    const features = model && !model.origin ? model.features : [];
     find(".hint", field).textContent = features.length ? `From the top: ${features.join(", ")}.` : "";
 
     /** @param {number[]} vector @param {number} row @param {number} step */

@@ -15,5 +15,13 @@ export function storedModel(request) {
 
 /** @param {Json} request @returns {string} */
 export function tokenizerOf(request) {
-  return request.batch?.tokenizer ?? storedModel(request)?.tokenizer ?? "words";
+  return (
+    request.batch?.tokenizer ?? assumptionsOf(request).tokenizer ?? storedModel(request)?.tokenizer ?? "words"
+  );
+}
+
+/** Of an imported model: its own, and over them the request's. @param {Json} request @returns {Json} */
+export function assumptionsOf(request) {
+  const changed = Object.entries(request.model?.assumptions ?? {}).filter(([, value]) => value != null);
+  return { ...storedModel(request)?.assumptions, ...Object.fromEntries(changed) };
 }

@@ -109,6 +109,11 @@ export function mountSharing(lessonLink) {
     () => panelAsPng(find(`[data-panel="${chosenPanel()}"]`)),
   );
   saves(
+    "#save-npz",
+    () => "trace.npz",
+    () => download("npz", store.request),
+  );
+  saves(
     "#save-page",
     () => "rnn-lens.html",
     () =>

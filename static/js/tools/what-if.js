@@ -27,7 +27,7 @@ export const whatIf = {
       if (!run) return;
       const lane = run.laneOrTop(laneName());
       const weights = Object.keys(run.drawing.tensors.weights).filter(
-        (name) => run.laneOf(name) === lane || name.startsWith("head."),
+        (name) => run.laneOf(name) === lane || /^(head|dense\d+)\./.test(name),
       );
       const gates = lane.gates.map((gate) => `${lane.name}.${gate}`).filter(isGate);
       const words = range(0, Math.min(500, run.steps("encoder"))).filter((step) =>

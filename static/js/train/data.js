@@ -3,6 +3,7 @@
 import { messageOf, newestOnly, send } from "lens/api.js";
 import { fill, find, html } from "lens/dom.js";
 import { acceptFiles } from "lens/dropping.js";
+import { formOf } from "lens/importing.js";
 import { showPreview } from "lens/train/preview.js";
 import { state } from "lens/train/state.js";
 
@@ -13,10 +14,7 @@ let known = [];
 
 /** @param {File} file @param {Record<string, string>} fields @returns {Promise<DatasetDetails>} */
 function upload(file, fields) {
-  const form = new FormData();
-  form.set("file", file);
-  for (const [name, value] of Object.entries(fields)) form.set(name, value);
-  return send("POST", "datasets", form);
+  return send("POST", "datasets", formOf(file, fields));
 }
 
 const open = newestOnly(async (isStale) => {

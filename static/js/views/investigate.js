@@ -10,6 +10,7 @@ import { descent } from "lens/tools/descent.js";
 import { forcing } from "lens/tools/forcing.js";
 import { influence } from "lens/tools/influence.js";
 import { lookup } from "lens/tools/lookup.js";
+import { diagnosis, parity, worstRows } from "lens/tools/own-model.js";
 import { padding } from "lens/tools/padding.js";
 import { returns } from "lens/tools/returns.js";
 import { shares } from "lens/tools/shares.js";
@@ -24,6 +25,7 @@ const GROUPS = {
   "Shapes and wiring": [lookup, padding, returns, chunks, forcing, summary, code],
   Gradients: [bptt, shares, vanishing, influence],
   Units: [units],
+  "Your own model": [diagnosis, parity, worstRows],
   "What if": [whatIf, descent],
 };
 const TOOLS = Object.values(GROUPS).flat();

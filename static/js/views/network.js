@@ -11,7 +11,7 @@ import { timeline } from "lens/timeline.js";
 import { drawEdges, drawHandover } from "lens/views/network/edges.js";
 import { drawGutter } from "lens/views/network/gutter.js";
 import { drawNode } from "lens/views/network/nodes.js";
-import { inputBus, memoryBus, memoryLevel, rowsOf } from "lens/views/network/rows.js";
+import { hasWeights, inputBus, memoryBus, memoryLevel, rowsOf } from "lens/views/network/rows.js";
 import { Scene } from "lens/views/network/scene.js";
 
 /** @import { Run } from "lens/model/run.js" */
@@ -132,7 +132,7 @@ function drawSteps(scene) {
       regions.push(...node.regions, ...(edges?.regions ?? []));
     }
     if (row.role === "lane" && lane.starts_from.length > 0) arrows.push(drawHandover(scene, row));
-    if (row.role === "lane" || row.role === "output") lines.push(...buses(scene, row, steps));
+    if (hasWeights(run, row)) lines.push(...buses(scene, row, steps));
   }
   return { elements: [...lines, ...arrows, ...nodes], regions };
 }
@@ -180,10 +180,8 @@ function drawStrips(scene) {
       ];
       return { elements: [grid.draw(run), ...covers], regions: [grid] };
     });
-  const output = scene.rows[scene.rows.length - 1];
-  const parts = scene.isForWholeRow(output)
-    ? [...strips, drawNode(scene, output, scene.steps(output)[0])]
-    : strips;
+  const whole = scene.rows.filter((row) => row.role !== "join" && scene.isForWholeRow(row));
+  const parts = [...strips, ...whole.map((row) => drawNode(scene, row, scene.steps(row)[0]))];
   const hint = svg(
     "text",
     { x: timeline.gutter + 4, y: 20, class: "tiny" },

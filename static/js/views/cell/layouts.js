@@ -30,7 +30,7 @@ function path(...numbers) {
 const plain = gate("h", 1, "f");
 
 /** @type {Record<Lane["cell"], Layout>} */
-export const LAYOUTS = {
+const LAYOUTS = {
   rnn: {
     gates: ["h"],
     before: { h: [INPUT, 0] },
@@ -126,3 +126,35 @@ export const LAYOUTS = {
     },
   },
 };
+
+/** Keras's older GRU resets the state first, and only then multiplies it by the candidate's block of Wh. @type {Layout} */
+const RESET_BEFORE = {
+  ...LAYOUTS.gru,
+  pieces: {
+    ...LAYOUTS.gru.pieces,
+    reset: {
+      vectors: { reset: [620, 2] },
+      signs: [
+        ["×", 552, 2],
+        ["Wh", 480, 3.62],
+      ],
+      wires: [
+        path(GATE, 2, 552, 2),
+        path(484, 0, 484, 1.5, 552, 1.5, 552, 2),
+        path(552, 2, 620, 2),
+        path(620, 2, 676, 2, 676, 3.62, 480, 3.62),
+        path(480, 3.62, PART2, 3.62, PART2, 3),
+      ],
+    },
+    n: {
+      ...gate("n", 3, "f"),
+      vectors: { n: [636, 3] },
+      wires: [path(PART2, 3, ACTIVATION, 3), path(ACTIVATION, 3, 636, 3)],
+    },
+  },
+};
+
+/** @param {Lane} lane */
+export function layoutOf({ cell, equations }) {
+  return equations.some(({ out }) => out.name === "reset") ? RESET_BEFORE : LAYOUTS[cell];
+}

@@ -4,7 +4,7 @@ import { clamp, svg } from "lens/dom.js";
 import { Grid, weightGrid } from "lens/draw/grid.js";
 import { wire } from "lens/draw/wire.js";
 import { store } from "lens/store.js";
-import { INPUT, LAYOUTS, PART1, PART2, WIDTH } from "lens/views/cell/layouts.js";
+import { INPUT, layoutOf, PART1, PART2, WIDTH } from "lens/views/cell/layouts.js";
 
 /** @import { Point } from "lens/draw/wire.js" */
 /** @import { At } from "lens/views/cell/layouts.js" */
@@ -26,7 +26,7 @@ export class Wiring {
   constructor(operations, room) {
     const { lane, names } = operations;
     this.operations = operations;
-    this.layout = LAYOUTS[lane.cell];
+    this.layout = layoutOf(lane);
     this.shift = names.some((name) => name.startsWith("dropped_")) ? DROPOUT_ROOM : 0;
     const needed = (lane.cell === "rnn" ? 550 : WIDTH) + this.shift;
     this.stretch = clamp(room / needed, 0.85, 1.25);
@@ -39,7 +39,7 @@ export class Wiring {
     this.#intoParts();
     for (const [name, { vectors, signs, wires }] of Object.entries(this.layout.pieces)) {
       for (const [made, at] of Object.entries(vectors)) this.#vector(name, { name: made }, at);
-      for (const [text, ...at] of signs) this.#sign(name, text === "f" ? lane.activation : text, at);
+      for (const [text, ...at] of signs) this.#sign(name, signOf(text, lane), at);
       for (const route of wires) this.#wires.push([name, route]);
     }
   }
@@ -254,4 +254,10 @@ export class Wiring {
       ),
     );
   }
+}
+
+/** @param {string} text @param {Lane} lane */
+function signOf(text, { activation, gate_activation }) {
+  const name = text === "f" ? activation : text === "σ" ? gate_activation : text;
+  return name === "sigmoid" ? "σ" : name.includes("hard") ? "hard σ" : name.slice(0, 6);
 }

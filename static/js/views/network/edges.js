@@ -4,7 +4,7 @@ import { clamp, svg } from "lens/dom.js";
 import { Grid, vectorGrid } from "lens/draw/grid.js";
 import { wire } from "lens/draw/wire.js";
 import { timeline } from "lens/timeline.js";
-import { inputBus, memoryBus } from "lens/views/network/rows.js";
+import { hasWeights, inputBus, memoryBus } from "lens/views/network/rows.js";
 
 /** @import { Point } from "lens/draw/wire.js" */
 /** @import { Drawn } from "lens/views/network/nodes.js" */
@@ -26,6 +26,21 @@ function fromBelow(scene, row, step, drawn) {
   const [to, { head }] = [scene.node(row, step), scene.state(row, step)];
   const isSkipped = row.role === "lane" && row.lane.masked && scene.isPadding(row, step);
   for (const source of row.sources) {
+    // Pooling and flattening read every step.
+    for (const other of row.name === "readout" ? scene.steps(source).filter((each) => each !== step) : []) {
+      const { x, top } = scene.node(source, other);
+      drawn.elements.push(
+        wire(
+          [
+            [x, top],
+            [x, to.y],
+            [x < to.x ? to.left : to.right, to.y],
+          ],
+          "",
+          head,
+        ),
+      );
+    }
     // A backward lane's final state is the one at the first word.
     const isFinal =
       row.role === "join" &&
@@ -64,7 +79,8 @@ function fromBelow(scene, row, step, drawn) {
         [from.x, from.top],
         [to.x, to.bottom],
       ];
-      if (row.role !== "join" && !isSkipped) drawn.elements.push(tap(to.x, inputBus(row)));
+      if (row.role !== "join" && !isSkipped && hasWeights(scene.run, row))
+        drawn.elements.push(tap(to.x, inputBus(row)));
     }
     drawn.elements.unshift(isSkipped ? wire(route, "skipped", "none") : wire(route, "", head));
   }

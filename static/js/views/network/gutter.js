@@ -5,7 +5,7 @@ import { weightGrid, weightShape } from "lens/draw/grid.js";
 import { svgShape } from "lens/draw/shapes.js";
 import { fit } from "lens/format.js";
 import { timeline } from "lens/timeline.js";
-import { inputBus, memoryLevel } from "lens/views/network/rows.js";
+import { hasWeights, inputBus, memoryLevel } from "lens/views/network/rows.js";
 
 /** @import { Run } from "lens/model/run.js" */
 /** @import { Row } from "lens/views/network/rows.js" */
@@ -87,6 +87,10 @@ export function drawGutter(run, rows, kind) {
       title(row, memoryLevel(row) - 22, shortTitle(lane));
       pair(`${lane.name}.W_h`, `${lane.name}.b_h`, memoryLevel(row));
       pair(`${lane.name}.W_x`, `${lane.name}.b`, inputBus(row));
+    } else if (row.layer) {
+      const [matrix, bias] = row.layer.weights;
+      title(row, row.top + row.height / 2 + 4, row.layer.title);
+      if (matrix) pair(matrix, bias, inputBus(row));
     } else if (row.role !== "join") {
       title(
         row,
@@ -97,7 +101,7 @@ export function drawGutter(run, rows, kind) {
             ? "decoder input"
             : "input",
       );
-      if (row.role === "output") pair("head.W", "head.b", inputBus(row));
+      if (hasWeights(run, row)) pair("head.W", "head.b", inputBus(row));
     }
   }
   return { elements, regions };

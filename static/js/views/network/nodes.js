@@ -13,7 +13,11 @@ import { CELL_LABEL } from "lens/views/network/rows.js";
 
 /** @param {Scene} scene @param {Row} row @param {number} step @returns {Drawn} */
 export function drawNode(scene, row, step) {
-  return { input: drawInput, lane: drawCell, join: drawJoin, output: drawOutput }[row.role](scene, row, step);
+  return { input: drawInput, lane: drawCell, join: drawJoin, plain: drawPlain, output: drawOutput }[row.role](
+    scene,
+    row,
+    step,
+  );
 }
 
 /** @param {Scene} scene @param {Row} row @param {number} step @returns {Drawn} */
@@ -35,6 +39,14 @@ function drawInput(scene, row, step) {
     word,
   );
   return { elements: [grid.draw(run, { isPadding: scene.isPadding(row, step) }), label], regions: [grid] };
+}
+
+/** @param {Scene} scene @param {Row} row @param {number} step @returns {Drawn} */
+function drawPlain(scene, row, step) {
+  const [{ left, top, width, height }, { kind }] = [scene.node(row, step), scene.state(row, step)];
+  const position = scene.isForWholeRow(row) ? [scene.sentence] : [scene.sentence, step];
+  const grid = vectorGrid(scene.run, kind, row.name, position, { x: left, y: top, width, height });
+  return { elements: [grid.draw(scene.run, { isPadding: scene.isPadding(row, step) })], regions: [grid] };
 }
 
 /** A step before the first stands for the starting state. @param {Scene} scene @param {Row} row @param {number} step @returns {Drawn} */

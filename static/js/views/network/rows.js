@@ -3,10 +3,11 @@
 /** @import { Run } from "lens/model/run.js" */
 /**
  * @typedef {object} Row
- * @property {"input" | "lane" | "join" | "output"} role a join sets two directions side by side
+ * @property {"input" | "lane" | "join" | "plain" | "output"} role a join sets two directions side by side
  * @property {string} name the tensor that it shows
  * @property {Lane} lane the lane that it is, or with whose steps it lights up
  * @property {Row[]} sources
+ * @property {PlainLayer} [layer] of a plain row
  * @property {number} top
  * @property {number} height
  * @property {number} vectorHeight
@@ -31,18 +32,30 @@ export function rowsOf(run) {
     return rows[rows.length - 1];
   };
 
+  const { order, layers } = run.drawing;
+  const waiting = [...layers];
+  /** @param {string} output @param {Lane} lane */
+  const addPlainUpTo = (output, lane) => {
+    while (waiting.length && order.indexOf(waiting[0].output) <= order.indexOf(output)) {
+      if (rows.length === 0) add("input", "x", lane, []);
+      add("plain", waiting[0].output, lane, rows.slice(-1)).layer = waiting.shift();
+    }
+  };
+
   for (const [at, lane] of run.lanes.entries()) {
+    addPlainUpTo(lane.source, run.lanes[at - 1] ?? lane);
     const source = rows.find((row) => row.name === lane.source) ?? add("input", lane.source, lane, []);
     add("lane", `${lane.name}.h`, lane, [source]);
     const isRead = lane.side === run.outputSide || run.lanes[at + 1].source === lane.output;
     if (lane.backward && isRead) add("join", lane.output, lane, rows.slice(-2));
   }
+  addPlainUpTo("logits", run.lanes[run.lanes.length - 1]);
   add("output", "y", run.lanes[run.lanes.length - 1], rows.slice(-1));
 
   let y = LOSS_ROOM;
   for (const row of rows.toReversed()) {
     row.top = y;
-    y += row.height + { input: INPUT_LABEL + 16, join: 18, lane: GAP, output: GAP }[row.role];
+    y += row.height + { input: INPUT_LABEL + 16, join: 18, lane: GAP, plain: GAP, output: GAP }[row.role];
   }
   return { rows, height: y - 12 };
 }
@@ -60,4 +73,11 @@ export function memoryLevel(row) {
 /** @param {Row} row @returns {number} the level of its line, which passes under the cells */
 export function memoryBus(row) {
   return row.top + row.height + 5;
+}
+
+/** Whether weights lead into the row. @param {Run} run @param {Row} row */
+export function hasWeights(run, { role, layer }) {
+  return (
+    role === "lane" || (role === "output" && run.has("weights", "head.W")) || Boolean(layer?.weights.length)
+  );
 }

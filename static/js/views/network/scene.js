@@ -33,10 +33,11 @@ export class Scene {
 
   /** Many-to-one: the row has one node, and not one for each step. @param {Row} row */
   isForWholeRow(row) {
-    const output = this.rows[this.rows.length - 1];
-    return (
-      !this.run.outputsEachStep && (row === output || (row.role === "join" && output.sources.includes(row)))
-    );
+    if (row.role === "join") {
+      const reader = this.rows.find(({ sources }) => sources.includes(row));
+      return reader?.name !== "readout" && !this.run.about(reader?.name ?? row.name).axes.includes("time");
+    }
+    return !this.run.about(row.name).axes.includes("time");
   }
 
   /** @param {Side} side @returns {number} the middle of the folded network */
