@@ -170,6 +170,8 @@ def _mean(output: Any, _: Any) -> Any:
 
 def record_torch(folder: Path) -> None:
     torch.manual_seed(0)
+    # The old format would embed each class's source code and its path.
+    torch.serialization.get_source_lines_and_file = lambda *_: (["pass"], 0, "model.py")
     model, ids = Classifier(_final).eval(), torch.tensor(IDS)
     state = model.state_dict()
     flat = torch.cat([torch.zeros(7), *(tensor.flatten() for tensor in state.values())])
@@ -194,10 +196,11 @@ def record_torch(folder: Path) -> None:
     for read in (_final, _mean, _last):
         model.read = read
         for dynamo in (False, True):
+            file = f"{read.__name__[1:]}{'-dynamo' * dynamo}.onnx"
             torch.onnx.export(
                 model,
                 (ids,),
-                folder / (file := f"{read.__name__[1:]}{'-dynamo' * dynamo}.onnx"),
+                folder / file,
                 dynamo=dynamo,
                 external_data=False,
             )
@@ -219,7 +222,7 @@ def _without_source_paths(path: Path) -> None:
     import onnx
 
     model = onnx.load(path)
-    graph = model.graph
+    graph: Any = model.graph
     for part in (
         model,
         graph,

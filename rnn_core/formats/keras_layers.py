@@ -107,7 +107,7 @@ def _followed(layers: list[Config]) -> Iterator[Config]:
     if readers:
         names = " and ".join(dict.fromkeys(each["class_name"] for each in readers))
         raise Unsupported(
-            f"{names}, where the model {'branches' if len(readers) > 1 else 'joins several inputs'},"
+            f"{names} (where the model {'branches' if len(readers) > 1 else 'joins several inputs'})"
         )
 
 

@@ -130,7 +130,7 @@ def _through(node: Any, flows: dict[str, _Flow], constants: Tensors) -> list[_Fl
     ):
         return [flow]
     if len(arriving) > 1:
-        return [flow.then(_stop(f"{kind}, where the model joins two paths,"))]
+        return [flow.then(_stop(f"{kind} (where the model joins two paths)"))]
 
     if kind == "Gather" and given[0] is not None:
         return [flow.then(partial(Chain.embedding, table=given[0]))]
