@@ -179,7 +179,9 @@ def record_torch(folder: Path) -> None:
     views = {f"module.{name}": part.view(state[name].shape) for name, part in zip(state, parts, strict=True)}
     checkpoint = {
         "epoch": np.float64(3),
-        "word2idx": {word: at for at, word in enumerate(["<pad>", "a", "b", "c", "d", "e", "f", "g", "h", "i"])},
+        "word2idx": {
+            word: at for at, word in enumerate(["<pad>", "a", "b", "c", "d", "e", "f", "g", "h", "i"])
+        },
         "model_state_dict": views,
     }
     for name, saved in (("state", state), ("checkpoint", checkpoint), ("module", model)):

@@ -1,6 +1,7 @@
 """Helpers that several test files share."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -31,3 +32,13 @@ def recorded(name):
     """The cases written by scripts/record_frameworks.py. The first line holds the framework's version."""
     lines = (Path(__file__).parent / "fixtures" / f"{name}.jsonl").read_bytes().splitlines()
     return [json.loads(line) for line in lines[1:]]
+
+
+with zipfile.ZipFile(Path(__file__).parent / "fixtures" / "models.zip") as _archive:
+    # Written by scripts/record_models.py, with the frameworks' own outputs in the cases.
+    MODEL_FILES = {name: _archive.read(name) for name in _archive.namelist()}
+MODEL_CASES = json.loads(MODEL_FILES["cases.json"])
+
+
+def input_of(name):
+    return {key: value for key, value in MODEL_CASES[name].items() if key in ("ids", "inputs")}

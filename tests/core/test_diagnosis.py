@@ -1,0 +1,77 @@
+"""Each finding fires on a model that was built to have its fault, and none on a healthy one."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import rnn_core
+from app.paths import BUILT_IN_MODELS
+from rnn_core import Edit
+from rnn_core.analysis.diagnosis import diagnose
+from rnn_core.model import Origin
+
+SENTIMENT = rnn_core.load(BUILT_IN_MODELS / "sentiment.safetensors")
+TEXTS = [
+    "the soup was cold and the bread was old but we had a good evening",
+    "a wonderful film",
+    "not worth it",
+]
+SERIES = np.random.default_rng(0).normal(size=(3, 40, 2))
+LSTM = {"inputs": SERIES[:, :9], "cell": "lstm", "readout": "final"}
+ONE_UNIT = {"units": 1, "activation": "relu", "readout": "final"}
+
+
+def shifted(by):
+    vocabulary = {word: number + by for word, number in SENTIMENT.interface.vocabulary.items()}
+    return replace(
+        SENTIMENT,
+        interface=replace(SENTIMENT.interface, vocabulary=vocabulary),
+        card=replace(SENTIMENT.card, origin=Origin("test")),
+    )
+
+
+def growing(by):
+    return ONE_UNIT | {"inputs": [[[1]] * 40], "weights": {"rnn0.W_x": [[1]], "rnn0.W_h": [[by]]}}
+
+
+FAULTS = [
+    ("dead_units", {"inputs": SERIES[:, :9], "activation": "relu", "weights": {"rnn0.b": [-50, -50, 1, 1]}}),
+    ("saturated_units", {"inputs": SERIES[:, :9], "weights": {"rnn0.b": [-50, 50, 0, 0]}}),
+    ("stuck_gate", LSTM | {"edits": [Edit("rnn0.b", [(4, 8)], 20)]}),
+    ("stuck_gate", LSTM | {"edits": [Edit("rnn0.b", [(4, 8)], -20)]}),
+    ("padding_leaks", {"inputs": [SERIES[0, :9], SERIES[1, :2]], "mask": False, "readout": "final"}),
+    ("short_reach", {"inputs": SERIES, "readout": "final", "edits": [Edit("rnn0.W_h", scale=0.3)]}),
+    ("explosion", growing(1.5)),
+    ("not_finite", growing(1e10)),
+    ("unscaled_inputs", LSTM | {"inputs": 300 * SERIES[:, :2]}),
+    ("unknown_words", {"texts": ["qqa qqb qqc good"], "model": SENTIMENT}),
+    ("cut_off", {"texts": TEXTS, "model": SENTIMENT, "max_len": 3}),
+    ("off_by_one", {"texts": TEXTS, "model": shifted(1)}),
+    ("off_by_one", {"texts": TEXTS, "model": shifted(-1)}),
+    ("constant", LSTM | {"edits": [Edit("head.W", scale=1e-7), Edit("head.b", value=0.4)]}),
+    ("softmax_of_one", LSTM | {"output": "softmax", "outputs": 1}),
+]
+
+
+@pytest.mark.parametrize(("code", "settings"), FAULTS, ids=[code for code, _ in FAULTS])
+def test_a_fault_is_found_and_points_at_a_real_number(code, settings):
+    trace = rnn_core.trace(**settings)
+    [finding] = diagnose(trace).findings
+    assert finding.code == code
+    address = finding.address
+    value = trace.tensors(address.kind)[address.name][address.index]
+    assert np.isfinite(value) == (code != "not_finite")
+    if code == "not_finite":
+        assert np.isfinite(trace.values["rnn0.h"][0, : address.index[1]]).all()
+
+
+@pytest.mark.parametrize(
+    "name", ["sentiment", "entities", "translate", "dates", "names", "penguins", "brackets"]
+)
+def test_a_healthy_model_has_no_finding(name):
+    model = rnn_core.load(BUILT_IN_MODELS / f"{name}.safetensors")
+    trace = rnn_core.trace(
+        TEXTS if name == "sentiment" else model.card.texts, inputs=model.card.inputs or None, model=model
+    )
+    assert diagnose(trace).findings == []
