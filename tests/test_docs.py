@@ -24,14 +24,16 @@ from app.schemas.response import TraceReply
 from app.schemas.training import TrainRequest
 from app.storage.models import BUILT_IN, Models
 from rnn_core import limits
+from rnn_core.formats.assumptions import Assumptions
 from rnn_core.tracing.settings import Settings
 from tests.support import CELLS
 
 ROOT = Path(__file__).resolve().parent.parent
-API, PYTHON, WIRINGS, EXPLAINING, MODELS, TRAINING = (
+API, PYTHON, WIRINGS, EXPLAINING, MODELS, TRAINING, IMPORTING = (
     (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
-    for name in ("api", "python", "wirings", "explaining", "models", "training")
+    for name in ("api", "python", "wirings", "explaining", "models", "training", "importing")
 )
+QUESTIONS = WIRINGS + EXPLAINING + MODELS + IMPORTING
 
 
 def section(heading):
@@ -154,14 +156,14 @@ def test_the_curl_examples_get_a_trace(command):
 
 @pytest.mark.parametrize(
     "command",
-    [block for block in blocks(WIRINGS + EXPLAINING + MODELS, "sh") if block.startswith("curl")],
+    [block for block in blocks(QUESTIONS, "sh") if block.startswith("curl")],
     ids=lambda command: command.split()[1],
 )
 def test_the_questions_in_the_docs_are_answered(command):
     reply = send(command)
     assert reply.status_code == 200, reply.text
     route = command.split()[1].rpartition("/")[2]
-    described = (WIRINGS + EXPLAINING + MODELS).partition(f"### `{route}`")[2].partition("\n#")[0]
+    described = QUESTIONS.partition(f"### `{route}`")[2].partition("\n#")[0]
     assert [field for field in reply.json() if f"`{field}`" not in described] == []
 
 
@@ -181,8 +183,14 @@ def test_the_python_examples_run():
 
 def test_the_keywords_are_the_request_fields_without_their_sections():
     names = {re.sub(r"^\w+\.|\[\].*", "", name) for name, _ in request_fields(TraceRequest)}
-    expected = (names - {"include", "slices", "row", "steps", "id"}) | {"loss_steps", "model"}
+    expected = (names - {"include", "slices", "row", "steps", "id", "assumptions"}) | {"loss_steps", "model"}
     assert {field.name for field in fields(Settings)} == expected
+
+
+def test_every_assumption_and_finding_is_listed():
+    source = (ROOT / "rnn_core" / "analysis" / "diagnosis.py").read_text(encoding="utf-8")
+    names = [*(field.name for field in fields(Assumptions)), *re.findall(r'Finding\(\s*"(\w+)"', source)]
+    assert [name for name in names if f"`{name}`" not in IMPORTING] == []
 
 
 def test_every_training_field_is_listed():

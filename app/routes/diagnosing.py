@@ -89,7 +89,7 @@ class FileForModel(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
     file: bytes
-    model: Json[StoredModel] | Name
+    model: Annotated[Json[StoredModel] | Name, Field(union_mode="left_to_right")]
     """An id, or JSON with `id` and `assumptions`."""
 
     def opened(self, request: Request) -> Model:

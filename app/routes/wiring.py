@@ -62,7 +62,9 @@ class PaddingRequest(Run):
     "One row, padded in every way",
     PaddingRequest,
     PaddingComparison,
-    work=lambda asked, plan: plan.work + 3 * plan.work_for(rows=1, more_steps=asked.pad),
+    work=lambda asked, plan: (
+        plan.work + 3 * plan.work_for(rows=1) * (1 + asked.pad // plan.layouts["x"].shape[1])
+    ),
 )
 def padding(asked: PaddingRequest, plan: Plan) -> PaddingComparison:
     return compare_padding(run_plan(plan), asked.row, asked.pad)

@@ -47,10 +47,10 @@ class Plan:
             notices.append(Notice("sees_the_answer", f"{message} Give labels to make this a fair task."))
         return notices
 
-    def work_for(self, rows: int, more_steps: int = 0, dtype: str | None = None) -> int:
+    def work_for(self, rows: int, dtype: str | None = None) -> int:
         """Of one more pass, over a batch of another size."""
         steps = [self.layouts[name].shape[1] for name in ("x", "decoder_x") if name in self.layouts]
-        layouts = self.network.value_layouts(rows, steps[0] + more_steps, *steps[1:])
+        layouts = self.network.value_layouts(rows, *steps)
         return check_size(self.network, layouts, dtype or self.settings.dtype)
 
 

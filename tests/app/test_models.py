@@ -63,10 +63,11 @@ async def test_a_full_disk_loses_nothing(client, added, tmp_path, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
+    before = [path.read_bytes() for path in (tmp_path / "models").iterdir()]
     monkeypatch.setattr(os, "fsync", full)
     reply = await client.patch(f"{MODELS}/{added}", json={"name": "new"})
     assert (reply.status_code, "No space left" in reply.text) == (507, True)
-    assert [path.read_bytes() for path in (tmp_path / "models").iterdir()] == [FILE]
+    assert [path.read_bytes() for path in (tmp_path / "models").iterdir()] == before
 
 
 async def test_a_save_that_was_killed_leaves_the_old_file_and_is_cleared_later(client, added, tmp_path):
