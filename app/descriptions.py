@@ -39,6 +39,7 @@ def _summary(models: Models, model_id: str) -> dict[str, Any]:
         "parameters": model.network.parameters,
         "labels": interface.labels,
         "features": [feature.name for feature in interface.features],
+        "medium": interface.medium,
         "example": models.example(model_id),
     }
 

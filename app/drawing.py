@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rnn_core import Trace
+from rnn_core import Trace, losses
 from rnn_core.analysis.graph import Graph
 from rnn_core.analysis.notation import lane_titles, notation
 from rnn_core.analysis.terms import FUNCTIONS, Term
@@ -19,6 +19,7 @@ from rnn_core.tracing.reading import Reading
 
 _MOST_VALUES = 1_000_000  # and as many gradients
 _MOST_WEIGHTS = 600_000
+_MOST_WORK = 100_000_000  # multiplications, for the guesses so far
 _GUESSES = 3
 _GHOSTS = 6
 _NAMED_OUTPUTS = 64
@@ -47,6 +48,7 @@ def drawing(trace: Trace, row: int) -> dict[str, Any]:
         "lanes": _lanes(trace),
         "cut_off": _cut_off(trace.source),
         "guesses": guesses,
+        "so_far": _guesses_so_far(trace, rows),
         "output_names": _output_names(trace, guesses["ids"], rows),
         "gradient_norms": {
             name: length(trace.gradients[name][rows])
@@ -201,9 +203,25 @@ def _top_guesses(y: Array) -> dict[str, Array]:
     return {"ids": ids, "values": np.take_along_axis(y, ids, -1)}
 
 
+def _guesses_so_far(trace: Trace, rows: slice) -> list[list[tuple[int, float]]] | None:
+    """The head's top answer and its share, were the input to end at each step."""
+    settings, (_, top) = trace.plan.settings, [*trace.network.lanes()][-1]
+    is_labelling = settings.model and settings.model.interface.medium and trace.network.output == "softmax"
+    if not is_labelling or settings.bidirectional or len(trace.network.layers) != settings.layers + 3:
+        return None
+    if trace.values[f"{top}.h"][rows].size * len(trace.weights["head.b"]) > _MOST_WORK:
+        return None
+    y = losses.outputs(
+        trace.values[f"{top}.h"][rows] @ trace.weights["head.W"] + trace.weights["head.b"], "softmax"
+    )
+    return [list(zip(row.argmax(axis=1).tolist(), row.max(axis=1).tolist(), strict=True)) for row in y]
+
+
 def _output_names(trace: Trace, guessed: Array, rows: slice) -> dict[int, str]:
     names = trace.plan.task.answers.names
     needed = {*range(_NAMED_OUTPUTS), *guessed.ravel().tolist()}
+    if trace.plan.task.source.names:  # any label may be a guess so far
+        needed.update(names)
     for classes in (trace.targets, trace.chosen):
         if classes is not None and classes.dtype.kind == "i":
             needed.update(classes[rows].ravel().tolist())

@@ -17,9 +17,10 @@ from app.storage.folder import data_folder
 from app.storage.models import Models
 from rnn_core import InputError
 from rnn_core.analysis.diagnosis import diagnose
-from rnn_core.datasets.numbers import read_numbers
+from rnn_core.datasets.hints import Hints
 from rnn_core.formats.assumptions import assumptions_of
 from rnn_core.formats.examples import example_of
+from rnn_core.media.material import read_material
 
 
 @contextmanager
@@ -52,7 +53,9 @@ def inspect(arguments: Sequence[str]) -> None:
     )
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--text", action="append", help="a sentence, or ids; may be repeated")
-    parser.add_argument("--inputs", type=Path, metavar="FILE", help="numbers, as CSV or .npy")
+    parser.add_argument(
+        "--inputs", type=Path, metavar="FILE", help="a table, .npy, a picture, a sound or a clip"
+    )
     parser.add_argument("--columns", default="", help="of --inputs, with commas between them")
     parser.add_argument("--vocabulary", type=Path, metavar="FILE")
     parser.add_argument("--architecture", type=Path, metavar="FILE", help="from Keras's to_json()")
@@ -69,11 +72,8 @@ def inspect(arguments: Sequence[str]) -> None:
         _describe(model)
         given: dict[str, Any] = {"texts": options.text} if options.text else {}
         if options.inputs:
-            steps = model.card.origin.steps if model.card.origin else None
-            columns = list(filter(None, options.columns.split(",")))
-            given["inputs"] = read_numbers(
-                options.inputs.read_bytes(), len(model.interface.features), steps, columns
-            ).inputs
+            hints = Hints(columns=options.columns)
+            given["inputs"] = read_material(model, options.inputs.read_bytes(), hints).inputs
         trace = rnn_core.trace(model=model, **given or example_of(model))
 
     print("\nOn your input:" if given else "\nOn a made-up input (give your own with --text or --inputs):")

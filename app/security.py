@@ -16,6 +16,7 @@ _POLICY = "; ".join(
         f"script-src 'self' 'sha256-{b64encode(sha256(IMPORT_MAP.encode()).digest()).decode()}'",
         "style-src 'self' 'unsafe-inline'",  # Plotly writes inline styles
         "img-src 'self' data: blob:",
+        "media-src blob:",  # a dropped video is decoded by the browser
         "object-src 'none'",
         "base-uri 'self'",
         "form-action 'self'",

@@ -8,25 +8,27 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from app import bodies
 from app.errors import Refusal
+from app.schemas.library import DatasetUpload
 from app.schemas.training import Architecture, Method, TrainRequest
 from app.storage.folder import data_folder, new_id, write_whole
 from app.storage.models import Models
 from rnn_core import InputError, Model, limits
 from rnn_core.datasets.builtin import BUILT_IN, DISTRACTORS
-from rnn_core.datasets.dataset import Dataset, TaskName, Tokens
-from rnn_core.datasets.reading import Hints, read_dataset
-from rnn_core.datasets.tables import Encoding
+from rnn_core.datasets.dataset import Dataset
+from rnn_core.datasets.hints import Hints
+from rnn_core.datasets.reading import read_dataset
 from rnn_core.formats import native
 from rnn_core.tracing.checks import counted
-from rnn_core.training.recipe import USUAL, Recipe
+from rnn_core.training.recipe import Recipe, usual_choices
 from rnn_core.training.trainer import ENDINGS, Trainer
 
 
@@ -50,7 +52,9 @@ def main(arguments: Sequence[str]) -> None:
             raise InputError(
                 f"{options.output} exists, and is no .safetensors file. Choose another --output."
             )
-        model = _train(Trainer(dataset, Recipe(**USUAL[dataset.task] | usual | asked.choices())))
+        model = _train(
+            Trainer(dataset, Recipe(**usual_choices(dataset.task, dataset.kind) | usual | asked.choices()))
+        )
         _save(replace(model, card=replace(model.card, name=asked.name or model.card.name)), options.output)
     except RequestValidationError as error:
         [fault, *_] = error.errors()
@@ -82,26 +86,27 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--output", type=Path, help="write the model here, not into the data folder")
     parser.add_argument("--name", help="what the Models page calls it")
 
-    reading = parser.add_argument_group("reading the file (guessed by default)")
-    reading.add_argument("--task", choices=get_args(TaskName))
-    reading.add_argument("--encoding", choices=get_args(Encoding), default="utf-8")
-    reading.add_argument("--header", action=argparse.BooleanOptionalAction)
-    for flag in ("--source-column", "--answer-column"):
-        reading.add_argument(flag, metavar="COLUMN", help="a name, or a number from 1")
-    reading.add_argument("--tokenizer", choices=get_args(Tokens))
-    reading.add_argument("--distractors", type=int, default=DISTRACTORS, metavar="N", help="for recall")
+    parser.add_argument("--distractors", type=int, default=DISTRACTORS, metavar="N", help="for recall")
 
-    for title, schema in (("the model", Architecture), ("training", Method)):
+    groups: dict[str, type[BaseModel]] = {
+        "reading the file (guessed by default)": DatasetUpload,
+        "the model": Architecture,
+        "training": Method,
+    }
+    for title, schema in groups.items():
         group = parser.add_argument_group(title)
         for name, described in schema.model_json_schema()["properties"].items():
-            kind = described["anyOf"][0]
+            if name in ("file", "store"):
+                continue
+            kinds = described.get("anyOf", [described])
+            choices = [each for kind in kinds for each in kind.get("enum", [kind.get("const")]) if each]
             ways: dict[str, dict[str, Any]] = {
                 "boolean": {"action": argparse.BooleanOptionalAction},
                 "integer": {"type": int, "metavar": "N"},
                 "number": {"type": float, "metavar": "X"},
-                "string": {"choices": kind.get("enum")},
+                "string": {"choices": choices or None},
             }
-            group.add_argument(_flag(name), help=described.get("description"), **ways[kind["type"]])
+            group.add_argument(_flag(name), help=described.get("description"), **ways[kinds[0]["type"]])
     return parser
 
 
@@ -119,9 +124,14 @@ def _dataset(options: argparse.Namespace) -> tuple[Dataset, dict[str, Any]]:
     if options.file in BUILT_IN and not path.is_file():
         return BUILT_IN[options.file].dataset(options.distractors), BUILT_IN[options.file].recipe
     limits.DATA_BYTES.check(path.stat().st_size)
-    hints = Hints(**{name: getattr(options, name) for name in vars(Hints())})
+    given = {name: value for name in vars(Hints()) if (value := getattr(options, name)) is not None}
+    hints = bodies.validate(DatasetUpload, {"file": b"", **given}).hints()
     dataset, account = read_dataset(path.read_bytes(), path.name, hints)
-    used = " → ".join(account.columns[at - 1] for at in (account.source_column, account.answer_column) if at)
+    used = " → ".join(
+        account.columns[at - 1]
+        for at in (*account.chosen_columns, account.source_column, account.answer_column)
+        if at
+    )
     found = counted(len(dataset.examples), "example")
     print(f"Read {found} to {dataset.task}, from {account.form}{used and f' ({used})'}.")
     for note in account.notes:

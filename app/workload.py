@@ -39,3 +39,7 @@ class Workload:
 
     def for_body(self, body: bytes) -> Lane:
         return self.heavy if len(body) > 200_000 else self.light
+
+    def for_file(self, content: bytes) -> Lane:
+        """A small archive can hold much."""
+        return self.heavy if content.startswith(b"PK") else self.for_body(content)

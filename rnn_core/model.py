@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from rnn_core.arrays import Tensors
 from rnn_core.data.padding import End
 from rnn_core.data.text import Spacing, TokenizerName
+from rnn_core.media.medium import Line, Medium
 from rnn_core.network import Network
 
 ReadoutName: TypeAlias = Literal["each_step", "final", "last_step", "feedback", "decoder"]
@@ -38,6 +39,7 @@ class Interface:
     id_offset: int = 0  # added to each id of the vocabulary
     zero_is_padding: bool = True  # if not, id 0 is a token like any other
     mask_value: float | None = None  # a step whose features all equal it is padding
+    medium: Medium | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,9 @@ class Card:
     recipe: dict[str, bool | int | float | str | None] = field(default_factory=dict)
     texts: list[str] = field(default_factory=list)  # to open the model with
     inputs: list[list[list[float]]] = field(default_factory=list)
+    answers: list[str] = field(default_factory=list)  # the right label of each of the inputs
+    sounds: list[str] = field(default_factory=list)  # that they were made from, as WAV in base64
+    line: Line | None = None  # the end of the series that it was trained on
     passages: list[str] = field(default_factory=list)  # to search for what a unit means
     origin: Origin | None = None
 

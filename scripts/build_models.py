@@ -19,12 +19,16 @@ from app.paths import BUILT_IN_MODELS
 from rnn_core.data.text import words
 from rnn_core.datasets.dataset import Example
 from rnn_core.formats import native
+from rnn_core.media.backtest import backtest
 from rnn_core.model import Measure, Model
 from rnn_core.training.encoding import Encoded
 from rnn_core.training.measuring import Judge
 from rnn_core.training.recipe import Recipe
 from rnn_core.training.trainer import Trainer
-from scripts.model_plans import PLANS, ModelPlan
+from scripts import media_plans, model_plans
+from scripts.model_plans import ModelPlan
+
+PLANS = model_plans.PLANS | media_plans.PLANS
 
 
 def build(plan: ModelPlan, folder: Path) -> Model:
@@ -39,11 +43,15 @@ def build(plan: ModelPlan, folder: Path) -> Model:
     # Half precision halves the files. The score is that of the rounded weights.
     weights = {name: weight.astype(np.float16).astype(np.float32) for name, weight in model.weights.items()}
     model = replace(model, weights=weights)
+    if dataset.line:
+        return replace(
+            model, card=replace(model.card, score=backtest(model, dataset.line).score, **plan.card)
+        )
     training, held_out = (Encoded.of(part, model.interface) for part in (trainer.examples, test))
     score = Judge(training, held_out, len(weights["head.b"]))(model.network, weights, 64).measure
-    if len({str(example.source) for example in test}) < len(test) and dataset.task == "translate":
+    if dataset.task == "translate" and len({str(example.source) for example in test}) < len(test):
         score = _any_reference(model, test, score)
-    return replace(model, card=replace(model.card, score=score, **plan.card))
+    return replace(model, card=replace(model.card, score=score, **plan.card | plan.opening(test)))
 
 
 def _any_reference(model: Model, test: list[Example], score: Measure) -> Measure:

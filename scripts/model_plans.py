@@ -1,4 +1,4 @@
-"""For each built-in model: its data, its recipe, and the words on its card."""
+"""For each built-in model of text, and the penguins: its data, its recipe, and the words on its card."""
 
 import gzip
 import json
@@ -8,10 +8,13 @@ from pathlib import Path
 from random import Random
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from rnn_core.datasets import puzzles
 from rnn_core.datasets.builtin import BUILT_IN
 from rnn_core.datasets.dataset import Dataset, Example, TaskName
-from rnn_core.datasets.reading import Hints, read_dataset
+from rnn_core.datasets.hints import Hints
+from rnn_core.datasets.reading import read_dataset
 from rnn_core.training.encoding import split
 
 Source: TypeAlias = Callable[[Path], tuple[Dataset, list[Example]]]  # to train and choose on; to test on
@@ -22,6 +25,7 @@ class ModelPlan:
     data: Source
     recipe: dict[str, Any]
     card: dict[str, Any]
+    opening: Callable[[list[Example]], dict[str, Any]] = lambda _: {}  # more of the card, given the test
 
 
 def _public(pattern: str, task: TaskName) -> Source:
@@ -46,7 +50,9 @@ def _penguins() -> Dataset:
     names = ["Beak Length (mm)", "Beak Depth (mm)", "Flipper Length (mm)", "Body Mass (g)"]
     birds = json.loads(gzip.decompress((Path(__file__).parent / "data" / "penguins.json.gz").read_bytes()))
     examples = [
-        Example([[bird[name] for name in names]], bird["Species"]) for bird in birds if bird[names[0]]
+        Example(np.array([[bird[name] for name in names]]), bird["Species"])
+        for bird in birds
+        if bird[names[0]]
     ]
     features = [name.lower() for name in names]
     return Dataset(

@@ -27,3 +27,4 @@ step: One turn of the cell, which reads one word.
 teacher forcing: In training, giving the decoder the right previous word, whatever it said itself.
 unit: One number of the state.
 weight: A learned matrix. Reading never changes it; training does.
+RMSE: The root of the mean squared error. A forecast's typical miss, in the data's own units.

@@ -15,6 +15,7 @@ from app.schemas.request import Run
 from app.storage.models import Models
 from rnn_core import InputError, Trace
 from rnn_core.arrays import shape_text
+from rnn_core.media.backtest import backtest
 from rnn_core.tracing.checks import known
 from rnn_core.tracing.plan import make_plan
 from rnn_core.tracing.record import Kind
@@ -39,6 +40,14 @@ class Figures:
                 raise AttributeError(name)
             raise InputError(f"A run has no {name}. It has: {', '.join(_FIELDS)}.")
         return _plain(getattr(self._trace, name))
+
+    @property
+    def backtest(self) -> Any:
+        """Of a forecasting model: its score on the part of its series that it was not trained on."""
+        model = self._trace.plan.settings.model
+        if not (model and model.card.line):
+            raise InputError("Only a model that forecasts has a backtest.")
+        return _plain(backtest(model, model.card.line).score)
 
     def value(self, name: str) -> Any:
         return self._tensor("values", name).tolist()

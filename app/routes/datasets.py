@@ -14,8 +14,10 @@ from app.storage.datasets import Heading
 from rnn_core import limits
 from rnn_core.datasets.builtin import BUILT_IN, BuiltIn
 from rnn_core.datasets.dataset import Dataset
-from rnn_core.datasets.reading import Hints, read_dataset
-from rnn_core.training.recipe import USUAL, Recipe
+from rnn_core.datasets.reading import read_dataset
+from rnn_core.media.medium import KEPT_ROWS
+from rnn_core.training.cards import one_of_each, vectors_of
+from rnn_core.training.recipe import Recipe, usual_choices
 
 router = APIRouter(prefix="/api/v1/datasets", tags=["Data sets"])
 
@@ -23,10 +25,10 @@ _PREVIEW = 8
 
 
 def _summary(dataset_id: str | None, of: Dataset | Heading | BuiltIn) -> dict[str, Any]:
-    summary = {"id": dataset_id, "name": of.name, "task": of.task, "tokenizer": of.tokenizer}
+    summary = {"id": dataset_id, "name": of.name, "task": of.task, "tokenizer": of.tokenizer, "kind": of.kind}
     if built_in := BUILT_IN.get(dataset_id or ""):
         summary |= {"description": built_in.description, "credit": built_in.credit}
-    recipe = Recipe(**USUAL[of.task] | (built_in.recipe if built_in else {}))
+    recipe = Recipe(**usual_choices(of.task, of.kind) | (built_in.recipe if built_in else {}))
     return {**summary, "built_in": built_in is not None, "recipe": vars(recipe)}
 
 
@@ -34,13 +36,18 @@ def _details(dataset_id: str | None, dataset: Dataset) -> dict[str, Any]:
     labels = Counter[str]()
     if dataset.task in ("classify", "tag"):
         for _, answer in dataset.examples:
-            labels.update([answer] if isinstance(answer, str) else answer)
+            labels.update(answer if isinstance(answer, list) else [str(answer)])
+    shown = (
+        one_of_each(dataset.examples, _PREVIEW) if labels and dataset.medium else dataset.examples[:_PREVIEW]
+    )
     return _summary(dataset_id, dataset) | {
         "examples": len(dataset.examples),
-        "preview": [
-            [dataset.written(part)[:1000] for part in example] for example in dataset.examples[:_PREVIEW]
-        ],
+        "preview": [[dataset.written(part)[:1000] for part in example] for example in shown],
         "labels": dict(labels.most_common()),
+        "medium": dataset.medium,
+        "features": dataset.features,
+        "vectors": vectors_of(shown),
+        "line": dataset.line and dataset.line.tail(KEPT_ROWS),
     }
 
 
@@ -58,18 +65,16 @@ def list_datasets(request: Request) -> DatasetList:
     openapi_extra=openapi.form(DatasetUpload),
 )
 async def add_dataset(request: Request) -> UploadedDataset:
-    """Labelled sentences (CSV, TSV, JSON Lines, xlsx), CoNLL tags, sentence pairs, or plain text."""
+    """Texts or measurements (CSV, TSV, JSON Lines, xlsx), CoNLL, plain text, or a zip of labelled folders."""
     upload, filename = await bodies.read_form(request, DatasetUpload, limits.DATA_BYTES)
     shared = services(request)
 
     def read() -> UploadedDataset:
-        dataset, account = read_dataset(
-            upload.file, filename, Hints(**upload.model_dump(exclude={"file", "store"}))
-        )
+        dataset, account = read_dataset(upload.file, filename, upload.hints())
         dataset_id = shared.datasets.save(dataset) if upload.store else None
         return UploadedDataset(**_details(dataset_id, dataset), **asdict(account))
 
-    return await shared.workload.for_body(upload.file).run(read)
+    return await shared.workload.for_file(upload.file).run(read)
 
 
 @router.get("/{dataset_id}", summary="Describe a data set", responses=errors(404, 422, 429))

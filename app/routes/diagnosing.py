@@ -1,24 +1,23 @@
-"""Questions about somebody's own model, and the ways to give it their input."""
+"""Questions about somebody's own model."""
 
 import io
 from dataclasses import replace
-from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, ConfigDict, Field, Json
 
 from app import bodies, openapi
 from app.questions import question
 from app.replies import json_response
-from app.schemas.request import Count, Name, Run, StoredModel
+from app.schemas.library import FileForModel
+from app.schemas.request import Run
 from app.schemas.response import errors
 from app.services import services
-from rnn_core import InputError, limits
+from rnn_core import limits
 from rnn_core.analysis.diagnosis import Diagnosis, diagnose
 from rnn_core.analysis.parity import MOST_TRIES, Parity, check_parity
 from rnn_core.analysis.worst_rows import Evaluation, evaluate
-from rnn_core.datasets.numbers import Numbers, read_numbers
-from rnn_core.datasets.reading import Hints, read_dataset
+from rnn_core.datasets.hints import Hints
+from rnn_core.datasets.reading import read_dataset
 from rnn_core.model import Model
 from rnn_core.tracing.plan import Plan, make_plan
 from rnn_core.tracing.run import run_plan
@@ -85,48 +84,6 @@ async def npz(request: Request) -> Response:
     return await shared.workload.heavy.run(pack)
 
 
-class FileForModel(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
-
-    file: bytes
-    model: Annotated[Json[StoredModel] | Name, Field(union_mode="left_to_right")]
-    """An id, or JSON with `id` and `assumptions`."""
-
-    def opened(self, request: Request) -> Model:
-        stored = StoredModel(id=self.model) if isinstance(self.model, str) else self.model
-        return stored.opened(services(request).models.open)
-
-
-class NumbersUpload(FileForModel):
-    columns: Annotated[str, Field(max_length=2000)] = ""
-    """Names or numbers, with commas between them. By default, every column of numbers."""
-    steps: Count | None = None
-    """Of each sequence that a table is cut into. By default, as the model declares."""
-
-
-@router.post(
-    "/inputs",
-    summary="A table, a nested list or .npy as a model's inputs",
-    response_model=Numbers,
-    responses=errors(404, 413, 422, 429),
-    openapi_extra=openapi.form(NumbersUpload),
-)
-async def inputs(request: Request) -> Response:
-    upload, _ = await bodies.read_form(request, NumbersUpload, limits.DATA_BYTES)
-
-    def read() -> Response:
-        model = upload.opened(request)
-        if not model.interface.features:
-            raise InputError("This model reads words or ids, not vectors. Type them as sentences.", "model")
-        steps = (
-            upload.steps or model.interface.max_len or (model.card.origin and model.card.origin.steps) or None
-        )
-        columns = [name for name in upload.columns.split(",") if name.strip()]
-        return json_response(read_numbers(upload.file, len(model.interface.features), steps, columns))
-
-    return await services(request).workload.for_body(upload.file).run(read)
-
-
 @router.post(
     "/evaluate",
     summary="A model's worst rows of a labelled file",
@@ -138,8 +95,8 @@ async def worst_rows(request: Request) -> Response:
     upload, filename = await bodies.read_form(request, FileForModel, limits.DATA_BYTES)
 
     def judge() -> Response:
-        dataset, account = read_dataset(upload.file, filename, Hints("classify"))
-        found = evaluate(upload.opened(request), dataset)
+        dataset, account = read_dataset(upload.file, filename, Hints("classify", upload.encoding))
+        found = evaluate(upload.opened(services(request).models.open), dataset)
         skipped = [note.message for note in account.notes if note.code != "long"]
         return json_response(replace(found, notes=[*skipped, *found.notes]))
 

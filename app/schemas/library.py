@@ -1,16 +1,20 @@
 """How models and data sets are described."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, Json
 
-from app.schemas.request import Assumed, Name, Strict
+from app.schemas.request import Assumed, Count, Name, StoredModel, Strict
 from app.schemas.response import Notice, Reply
 from app.schemas.training import Title
 from rnn_core.datasets.dataset import TaskName, Tokens
+from rnn_core.datasets.hints import Hints
+from rnn_core.datasets.sheets import Decimal
 from rnn_core.datasets.tables import Encoding
 from rnn_core.formats.assumptions import Assumptions
-from rnn_core.model import Measure, Origin, ReadoutName
+from rnn_core.media.medium import LARGEST_SIZE, Change, Kind, Line, Medium, ScalingName
+from rnn_core.model import Measure, Model, Origin, ReadoutName
 
 
 class ModelSummary(Reply):
@@ -27,6 +31,8 @@ class ModelSummary(Reply):
     labels: list[str] = Field(default=[])
     features: list[str] = Field(default=[])
     """The names of an input vector's numbers, if the model reads vectors."""
+    medium: Medium | None = None
+    """What those vectors stand for."""
     description: str = ""
     data: str = ""
     credit: str = ""
@@ -72,20 +78,52 @@ class ModelUpload(FileUpload):
     assumptions: Json[Assumed] | None = None
 
 
-class DatasetUpload(BaseModel):
+class TableUpload(FileUpload):
+    encoding: Encoding = "utf-8"
+    columns: Annotated[str, Field(max_length=2000)] | None = None
+    """The columns of numbers to read: names, or numbers from 1, with commas between them."""
+    day_first: bool | None = None
+    """Whether 01/02/2020 is in February."""
+    decimal: Decimal | None = None
+
+    def hints(self) -> Hints:
+        return Hints(**self.model_dump(include=set(vars(Hints()))))
+
+
+class FileForModel(TableUpload):
+    model: Annotated[Json[StoredModel] | Name, Field(union_mode="left_to_right")]
+    """An id, or JSON with `id` and `assumptions`."""
+
+    def opened(self, open_model: Callable[[str], Model]) -> Model:
+        return (StoredModel(id=self.model) if isinstance(self.model, str) else self.model).opened(open_model)
+
+
+class InputUpload(FileForModel):
+    steps: Count | None = None
+    """How many frames are stacked in one picture; or the length of an imported model's sequences."""
+
+
+class DatasetUpload(TableUpload):
     """Whatever is left out is guessed."""
 
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
-
-    file: bytes
+    kind: Kind | Literal["text"] | None = None
     task: TaskName | None = None
-    encoding: Encoding = "utf-8"
     header: bool | None = None
     """Whether the table's first row names its columns."""
     source_column: Name | None = None
     """A name, or a number counted from 1."""
     answer_column: Name | None = None
     tokenizer: Tokens | None = None
+    window: Count | None = None
+    """The rows of a series or a recording in one sequence."""
+    horizon: Count | None = None
+    """How many later values are forecast."""
+    change: Change | None = None
+    scaling: ScalingName | None = None
+    size: Annotated[int, Field(ge=2, le=LARGEST_SIZE)] | None = None
+    """Pixels along the side of a picture or a frame."""
+    isolate: bool | None = None
+    """Keep only a picture's ink, or what moves in a clip."""
     store: bool = True
     """False only shows how the file is read."""
 
@@ -95,6 +133,7 @@ class DatasetSummary(Reply):
     name: str
     task: TaskName
     tokenizer: Tokens
+    kind: Kind | None
     built_in: bool = False
     description: str = ""
     credit: str = ""
@@ -108,6 +147,12 @@ class DatasetDetails(DatasetSummary):
     """The first examples, each as its text and its answer."""
     labels: dict[str, int]
     """How often each occurs."""
+    medium: Medium | None
+    features: list[str]
+    vectors: list[list[list[float]]]
+    """The examples of `preview` themselves, if they are not text."""
+    line: Line | None
+    """The end of the series, if there is one."""
 
 
 class UploadedDataset(DatasetDetails):
@@ -119,6 +164,8 @@ class UploadedDataset(DatasetDetails):
     header: bool
     source_column: int | None
     answer_column: int | None
+    numeric_columns: list[int]
+    chosen_columns: list[int]
 
 
 class DatasetList(Reply):

@@ -10,6 +10,8 @@ from app.schemas.response import Number, Problem, Reply
 from rnn_core.cells import CellName
 from rnn_core.datasets.builtin import DISTRACTORS
 from rnn_core.datasets.dataset import LONGEST, TaskName
+from rnn_core.media.backtest import Backtest
+from rnn_core.media.medium import Line, Medium
 from rnn_core.model import Measure
 from rnn_core.training.trainer import Ending
 
@@ -93,6 +95,11 @@ class Started(Reply):
     """Of a model that ignores its input."""
     samples: list[list[str]]
     """A few held-out examples, each with its right answer."""
+    medium: Medium | None
+    vectors: list[list[list[float]]]
+    """The samples themselves, if they are not text."""
+    line: Line | None
+    """The end of the series, if there is one."""
 
 
 class Progressed(Reply):
@@ -109,6 +116,7 @@ class Progressed(Reply):
     probe_tokens: list[str]
     probe_states: list[list[Number]]
     probe_prediction: str
+    backtest: Backtest | None
 
 
 class Done(Reply):

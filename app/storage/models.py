@@ -23,6 +23,12 @@ BUILT_IN = (
     "counter_gru",
     "brackets",
     "recall",
+    "sunspots",
+    "stocks",
+    "activity",
+    "digits",
+    "spoken_digits",
+    "motion",
 )
 
 

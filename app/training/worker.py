@@ -22,8 +22,9 @@ from app.storage.datasets import Datasets
 from app.storage.models import Models
 from rnn_core import InputError
 from rnn_core.datasets.builtin import BUILT_IN
-from rnn_core.training.recipe import USUAL, Recipe
-from rnn_core.training.snapshots import SAMPLES, snapshot
+from rnn_core.training.cards import one_of_each, vectors_of
+from rnn_core.training.recipe import Recipe, usual_choices
+from rnn_core.training.snapshots import CHARTED_ROWS, SAMPLES, snapshot
 from rnn_core.training.trainer import ENDINGS, Trainer
 
 _EARLY_LOOKS = 30  # all are reported, since that is when most changes
@@ -32,10 +33,13 @@ _EARLY_LOOKS = 30  # all are reported, since that is when most changes
 def events(job: Job, is_stopped: Callable[[], bool]) -> Iterator[dict[str, Any]]:
     asked = job.asked
     dataset, built_in = Datasets(job.data).open(asked.dataset, asked.distractors), BUILT_IN.get(asked.dataset)
-    recipe = Recipe(**USUAL[dataset.task] | (built_in.recipe if built_in else {}) | asked.choices())
+    recipe = Recipe(
+        **usual_choices(dataset.task, dataset.kind) | (built_in.recipe if built_in else {}) | asked.choices()
+    )
     trainer = Trainer(dataset, recipe)
-    samples = trainer.held_out[:SAMPLES]
-    probe: Any = (asked.probe or "").strip() or (built_in and built_in.probe) or samples[0].source
+    samples = one_of_each(trainer.held_out, SAMPLES) if dataset.medium else trainer.held_out[:SAMPLES]
+    typed = None if dataset.medium else (asked.probe or "").strip()
+    probe: Any = typed or (built_in and built_in.probe) or samples[0].source
     snapshot(trainer.current_model(), dataset, [], probe)  # a probe that cannot be read is refused now
     yield {
         "event": "start",
@@ -47,6 +51,9 @@ def events(job: Job, is_stopped: Callable[[], bool]) -> Iterator[dict[str, Any]]
         "held_out": len(trainer.held_out),
         "baseline_loss": trainer.judge.baseline_loss,
         "samples": [[dataset.written(part)[:4000] for part in sample] for sample in samples],
+        "medium": dataset.medium,
+        "vectors": vectors_of(samples),
+        "line": dataset.line and dataset.line.tail(CHARTED_ROWS),
     }
 
     reported_at = 0.0

@@ -12,12 +12,12 @@ from pydantic_core import from_json
 from rnn_core import limits
 from rnn_core.arrays import Array, shape_text
 from rnn_core.datasets import tables
+from rnn_core.datasets.hints import Hints
+from rnn_core.datasets.sheets import Sheet, read_table, sheet_of
 from rnn_core.errors import InputError
 from rnn_core.formats.assumptions import Scaling
 from rnn_core.tracing.checks import counted, numbers, some
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-"}
 _MOST_ROWS, _LONGEST = 4, 200
 
 
@@ -29,22 +29,17 @@ class Numbers:
     notes: list[str]
 
 
-def read_numbers(data: bytes, features: int, steps: int | None, columns: list[str]) -> Numbers:
+def read_numbers(data: bytes, features: int, steps: int | None, hints: Hints) -> Numbers:
     """`steps` is the length that the model declares, into which a long table is cut."""
     limits.DATA_BYTES.check(len(data), "file")
     names: list[str] = []
     notes: list[str] = []
     if data.startswith(b"\x93NUMPY"):
         array = _from_npy(data)
-    elif tables.is_workbook(data):
-        array, names = _from_table(tables.read_workbook(data), features, columns, notes)
-    elif (content := tables.decode(data, "utf-8").strip()).startswith(("[", "array(", "tensor(")):
-        array = _from_brackets(content)
+    elif re.match(rb"(\xef\xbb\xbf)?\s*(\[|array\(|tensor\()", data):
+        array = _from_brackets(tables.decode(data, hints.encoding))
     else:
-        separator = tables.find_separator(content, tables.SEPARATORS)
-        array, names = _from_table(
-            tables.read_separated(content, separator or "\t"), features, columns, notes
-        )
+        array, names = _from_table(sheet_of(read_table(data, hints.encoding)), features, hints, notes)
 
     if features == 1 and array.ndim < 3 and array.shape[-1:] != (1,):
         array = array[..., None]
@@ -107,63 +102,20 @@ def _from_brackets(content: str) -> Array:
         ) from None
 
 
-def _from_table(
-    table: tables.Table, features: int, wanted: list[str], notes: list[str]
-) -> tuple[Array, list[str]]:
-    def number(cell: str) -> float | None:
-        # A comma inside a cell is a decimal mark, but 1,234 could be thousands, and is refused.
-        cell = (
-            cell.replace(",", ".")
-            if re.fullmatch(r"-?\d+,\d+", cell) and not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell)
-            else cell
-        )
-        return float(cell) if len(cell) < 40 and _NUMBER.fullmatch(cell) else None
-
-    rows = [row for row in table.rows if row.cells]
-    width = tables.usual_width(rows) or 1
-    start = next(
-        (
-            at
-            for at, row in enumerate(rows)
-            if len(row.cells) >= width and any(number(cell) is not None for cell in row.cells)
-        ),
-        None,
-    )
-    if start is None:
-        raise InputError(
-            "No numbers were found. Give a row for each step, and a column for each feature.", "file"
-        )
-    heading, body = rows[start - 1] if start else tables.Row(0, []), rows[start:]
-    if len(body) == 1 and features == 1 and not wanted:  # a series typed on one line
-        body, width = [tables.Row(body[0].line, [cell]) for cell in body[0].cells if cell], 1
-    names = [heading.at(at) or f"column {at + 1}" for at in range(width)]
-    numeric = [
-        at
-        for at in range(width)
-        if sum(number(row.at(at)) is not None for row in body[:200]) > len(body[:200]) / 2
-    ]
-
-    by_name = {name.casefold(): at for at, name in enumerate(names)} | {
-        str(at + 1): at for at in range(width)
-    }
-    chosen = [by_name.get(name.strip().casefold(), -1) for name in wanted] or numeric
-    if len(chosen) != features or -1 in chosen:
-        listed = some((names[at] for at in numeric), 12)
+def _from_table(sheet: Sheet, features: int, hints: Hints, notes: list[str]) -> tuple[Array, list[str]]:
+    chosen = [sheet.column(name, "columns") for name in hints.column_names] or sheet.numeric
+    if len(sheet.body) == 1 and features == 1 and not hints.column_names:  # a series typed on one line
+        return sheet.numbers(chosen, hints.decimal).T, []
+    if len(chosen) != features:
         raise InputError(
             f"The model reads {counted(features, 'number')} at each step. Name as many columns, from: "
-            f"{listed}.",
+            f"{some((sheet.names[at] for at in sheet.numeric), 12)}.",
             "columns",
         )
-    if left_out := [name for at, name in enumerate(names) if at not in chosen]:
+    if left_out := [name for at, name in enumerate(sheet.names) if at not in chosen]:
         notes.append(f"Columns left out: {some(left_out)}.")
-    values = [[number(row.at(at)) for at in chosen] for row in body]
-    for row, found in zip(body, values, strict=True):
-        if None in found:
-            cell = row.at(chosen[found.index(None)])
-            fault = "a gap" if cell.casefold() in _MISSING else f"{some([cell])}, which is no plain number"
-            raise InputError(
-                f"Line {row.line} has {fault}, in {some([names[chosen[found.index(None)]]])}. Fill it in, "
-                "as in 1234.5.",
-                "file",
-            )
-    return _finite(values), [names[at] for at in chosen]
+    values = sheet.numbers(chosen, hints.decimal)
+    for row, column in np.argwhere(np.isnan(values))[:1]:
+        where = f"Line {sheet.body[row].line} has a gap, in {some([sheet.names[chosen[column]]])}."
+        raise InputError(f"{where} Fill it in, as in 1234.5.", "file")
+    return values, [sheet.names[at] for at in chosen]

@@ -1,245 +1,94 @@
-"""A person's file as a data set, with an account of how it was read and of every row left out."""
+"""A person's file as a data set, with an account of how it was read and of everything left out."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Any
 
 from rnn_core import limits
-from rnn_core.data import text
-from rnn_core.datasets import tables
-from rnn_core.datasets.columns import Columns, find_columns
-from rnn_core.datasets.dataset import LONGEST, Dataset, Example, TaskName, Tokens
-from rnn_core.datasets.tables import Encoding, Row, Table
+from rnn_core.datasets import pictures, sensors, series
+from rnn_core.datasets.dataset import Dataset
+from rnn_core.datasets.hints import Account, Hints, note_rows
+from rnn_core.datasets.labels import with_tidy_labels
+from rnn_core.datasets.sheets import Sheet, read_table, sheet_of
+from rnn_core.datasets.texts import read_texts
+from rnn_core.datasets.timing import time_columns
 from rnn_core.errors import InputError, Notice
-from rnn_core.tracing.checks import counted, some
+from rnn_core.media.medium import Kind
 
-# As many whole words as fit, or else a part of one.
-_PIECE = re.compile(rf".{{1,{LONGEST}}}(?!\S)|.{{1,{LONGEST}}}", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Hints:
-    """Whatever is left out is guessed."""
-
-    task: TaskName | None = None
-    encoding: Encoding = "utf-8"
-    header: bool | None = None
-    source_column: str | None = None
-    answer_column: str | None = None
-    tokenizer: Tokens | None = None
-
-
-@dataclass(frozen=True)
-class Account:
-    form: str
-    notes: list[Notice]
-    columns: list[str] = field(default_factory=list)
-    header: bool = False
-    source_column: int | None = None  # counted from 1
-    answer_column: int | None = None
+_OF_TEXTS = "text|sentence|words?|tokens?|review|tweet|message|comment|source"
 
 
 def read_dataset(data: bytes, filename: str, hints: Hints) -> tuple[Dataset, Account]:
     limits.DATA_BYTES.check(len(data), "file")
     path = PurePosixPath(filename.replace("\\", "/"))
-    found = _table_or_text(data, path.suffix.lower(), hints)
+    name, notes = path.stem[:60] or "Pasted text", list[Notice]()
+    if data.startswith(b"PK") and data[2:4] in (b"\3\4", b"\5\6") and b"[Content_Types].xml" not in data:
+        from rnn_core.datasets.folders import read_folders  # late: its decoders are slow to import
+
+        return _tidied(read_folders(name, data, hints, notes), notes), Account("folders of files", notes)
+    if hints.kind in ("audio", "video"):
+        raise InputError("Sounds and clips come as a zip, with a folder for each label.", "kind")
+
+    kind = "series" if hints.task == "forecast" else hints.kind
+    if kind == "text" or (kind is None and hints.task):
+        return read_texts(name, data, path.suffix.lower(), hints)
+    if kind:
+        return _read_measurements(name, sheet_of(read_table(data, hints.encoding)), kind, hints)
+    if guessed := _guess(data, hints):
+        return _read_measurements(name, *guessed, hints)
+    return read_texts(name, data, path.suffix.lower(), hints)
+
+
+def _guess(data: bytes, hints: Hints) -> tuple[Sheet, Kind] | None:
+    """A table of numbers, in which any words are only labels. None for text."""
+    try:
+        sheet = sheet_of(read_table(data, hints.encoding))
+    except InputError:
+        return None
+    rows = sheet.body[:: len(sheet.body) // 1000 + 1]
+    variety = [len({row.at(at) for row in rows}) for at in range(len(sheet.names))]
+    clock = time_columns(sheet)
+    has_prose = bool(sheet.named(_OF_TEXTS)) or any(
+        content == "text" and count > min(50, len(rows) / 4) and at not in clock
+        for at, (content, count) in enumerate(zip(sheet.contents, variety, strict=True))
+    )
+    if pictures.has_pixels(sheet):
+        return sheet, "images"
+    measured = [at for at in sensors.channels(sheet, hints) if variety[at] > min(10, len(rows) / 2)]
+    label = sensors.label_column(sheet, hints)
+    is_labelled = label is not None and (label in sheet.named(sensors.LABELS) or not clock)
+    # Strings of digits with a label each are texts.
+    is_plain = len(measured) == 1 and all(row.at(measured[0]).isdigit() for row in rows)
+    if has_prose or not measured or (is_labelled and is_plain and not clock):
+        return None
+    return sheet, "sensors" if is_labelled else "series"
+
+
+def _read_measurements(name: str, sheet: Sheet, kind: Kind, hints: Hints) -> tuple[Dataset, Account]:
     notes: list[Notice] = []
-    task: TaskName = "generate"
-    if isinstance(found, str):
-        examples, account = (
-            [Example(line.strip()) for line in text.lines(found)],
-            Account("lines of text", notes),
-        )
+    note_rows(notes, "title", "around the table", sheet.around)
+    columns: list[int] = []
+    label = None
+    if kind == "images":
+        dataset, label = pictures.read_pixels(name, sheet, hints, notes)
+    elif kind == "sensors":
+        columns, label = sensors.channels(sheet, hints), sensors.label_column(sheet, hints)
+        dataset = sensors.read_sensors(name, sheet, columns, hints, notes)
     else:
-        task = hints.task or _guess_task(found)
-        columns = find_columns(found, task, hints.header, hints.source_column, hints.answer_column)
-        _note_rows(notes, "title", "above the table", columns.titles)
-        _note_rows(notes, "header", "that seems to name the columns", columns.doubted)
-        examples = list(_tagged(columns, notes) if task == "tag" else _paired(columns, task, notes))
-        answer = None if task == "generate" else columns.answer + 1
-        account = Account(found.form, notes, columns.names, columns.has_header, columns.source + 1, answer)
-    if not examples:
-        raise InputError("The file has no examples. Choose another file, or other columns.", "file")
-    if task in ("classify", "tag"):
-        examples = _with_tidy_labels(examples, task, notes)
-    tokenizer = hints.tokenizer or _guess_tokenizer(examples, task)
-    examples = _within_length(examples, task, tokenizer, notes)
-    return Dataset(path.stem[:60] or "Pasted text", task, examples, tokenizer), account
-
-
-def _table_or_text(data: bytes, suffix: str, hints: Hints) -> Table | str:
-    if tables.is_workbook(data):
-        return tables.read_workbook(data)
-    content = tables.decode(data, hints.encoding)
-    if not content.strip():
-        raise InputError("The file is empty. Choose another.", "file")
-    if suffix in (".json", ".jsonl", ".ndjson") or tables.is_json(content):
-        return tables.read_json(content)
-    is_named_a_table = suffix in (".csv", ".tsv", ".conll", ".conllu")
-    if hints.task == "generate" and not (is_named_a_table or hints.source_column):
-        return content
-    is_expected = is_named_a_table or hints.task is not None
-    candidates = [mark for mark in tables.SEPARATORS if mark != " " or hints.task in ("tag", None)]
-    separator = tables.find_separator(content, candidates, 0.5 if is_expected else 0.8)
-    table = tables.read_separated(content, separator) if separator else None
-    if table and (separator != " " or hints.task or _guess_task(table) == "tag"):
-        return table
-    if hints.task in ("generate", None):
-        return content
-    raise InputError(
-        "No separator cuts the lines into the same columns. Put a tab between each text and its answer, or "
-        'use commas with the text in "quotes".',
-        "file",
+        columns = series.chosen_columns(sheet, hints)
+        dataset = series.read_series(name, sheet, columns, hints, notes)
+    account = Account(
+        sheet.table.form,
+        notes,
+        sheet.names,
+        sheet.has_header,
+        answer_column=None if label is None else label + 1,
+        numeric_columns=[at + 1 for at in sheet.numeric if columns and at not in time_columns(sheet)[:1]][
+            :40
+        ],
+        chosen_columns=[at + 1 for at in columns],
     )
+    return dataset if kind == "series" else _tidied(dataset, notes), account
 
 
-def _guess_task(table: Table) -> TaskName:
-    filled = [row for row in table.rows if row.filled > 1]
-    rows = filled[:: len(filled) // 3000 + 1]  # from all over, since a file may be sorted by label
-    if not rows:
-        return "generate"
-    width = tables.usual_width(rows)
-    kinds = [len({row.at(column) for row in rows} - {""}) for column in range(width)]
-    has_labels = any(1 < count <= min(100, len(rows) / 2 + 1) for count in kinds)
-    names = {name.casefold() for name in table.names or rows[0].cells}
-    has_breaks = sum(not row.cells for row in table.rows) > len(filled) / 200 + 1
-    are_words = sum(" " in cell for row in rows for cell in row.cells) < len(rows) / 20
-    # Two cells with as many words each: a sentence, and its tags.
-    are_aligned = all(
-        len({cell.count(" ") for cell in row.cells if " " in cell}) < 2
-        and sum(" " in cell for cell in row.cells) != 1
-        for row in rows[1:]
-    )
-    if (names & {"tag", "tags", "ner_tags"} and (are_words or are_aligned)) or (
-        has_labels and has_breaks and are_words
-    ):
-        return "tag"
-    return "classify" if has_labels or names & {"label", "class", "tag", "tags"} else "translate"
-
-
-def _paired(columns: Columns, task: TaskName, notes: list[Notice]) -> Iterator[Example]:
-    wanted = [columns.source] if task == "generate" else [columns.source, columns.answer]
-    incomplete = []
-    for row in columns.body:
-        cells = [row.at(column) for column in wanted]
-        if all(map(text.is_visible, cells)):
-            yield Example(*cells)
-        elif row.cells:
-            incomplete.append(row)
-    if tall := [row for row in columns.body if any("\n" in cell for cell in row.cells)]:
-        notes.append(
-            Notice(
-                "line_breaks",
-                "A text runs over several lines, and is read as one example. It begins on line "
-                f"{_lines(tall)}.",
-            )
-        )
-    _note_rows(notes, "incomplete", "without a text or without its answer", incomplete)
-
-
-def _tagged(columns: Columns, notes: list[Notice]) -> Iterator[Example]:
-    """A token a row, with a blank row or a new sentence number between sentences; or a sentence a row."""
-    names = [name.casefold() for name in columns.names]
-    numbering = next(
-        (at for at, name in enumerate(names) if name.startswith("sentence") and at != columns.source), None
-    )
-    is_by_sentence = sum(" " in row.at(columns.answer) for row in columns.body) > len(columns.body) / 10
-    words: list[str] = []
-    tags: list[str] = []
-    left_out: dict[str, list[Row]] = {
-        "marking a document or a comment": [],
-        "without one tag for each word": [],
-    }
-    marks, unmatched = left_out.values()
-    number = ""
-    for row in [*columns.body, Row(0, [])]:
-        is_new = numbering is not None and row.at(numbering) not in ("", number)
-        number = row.at(numbering) if numbering is not None and is_new else number
-        if words and (is_new or is_by_sentence or not row.cells):
-            yield Example(words, tags)
-            words, tags = [], []
-        if not row.cells:
-            continue
-        word, tag = row.at(columns.source), row.at(columns.answer)
-        more_words, more_tags = (word.split(), tag.split()) if is_by_sentence else ([word], [tag])
-        if word == "-DOCSTART-" or (row.cells[0].startswith("#") and len(row.cells) != len(names)):
-            marks.append(row)
-        elif not (word and tag) or len(more_words) != len(more_tags) or any(row.cells[len(names) :]):
-            unmatched.append(row)
-        else:
-            words += more_words
-            tags += more_tags
-    for why, rows in left_out.items():
-        _note_rows(notes, "left_out", why, rows)
-
-
-def _note_rows(notes: list[Notice], code: str, why: str, rows: list[Row]) -> None:
-    if rows:
-        notes.append(Notice(code, f"Left out {counted(len(rows), 'row')} {why}: line {_lines(rows)}."))
-
-
-def _lines(rows: list[Row]) -> str:
-    return ", ".join(str(row.line) for row in rows[:10]) + " and more" * (len(rows) > 10)
-
-
-def _with_tidy_labels(examples: list[Example], task: TaskName, notes: list[Notice]) -> list[Example]:
-    """“Positive” and “positive” are one label, under its commonest spelling."""
-    answers: list[Any] = [example.answer for example in examples]
-    counts = Counter(label for answer in answers for label in (answer if task == "tag" else [answer]))
-    spellings = {label.casefold(): label for label, _ in reversed(counts.most_common())}
-    limits.LABELS.check(len(spellings), "answer_column")
-    if len(spellings) < 2:
-        raise InputError(
-            "Every example has the same label. Choose another column, or add examples.", "answer_column"
-        )
-    if max(map(len, counts)) > 100:
-        raise InputError("A label is over 100 characters long. Choose another column.", "answer_column")
-    tidy = {label: spellings[label.casefold()] for label in counts}
-    if merged := [label for label in counts if tidy[label] != label]:
-        notes.append(Notice("merged_labels", f"Read as the same label in another case: {some(merged)}."))
-    if lone := [label for label, count in counts.items() if count == 1 and label not in merged]:
-        notes.append(
-            Notice("rare_labels", f"Each of these labels occurs once, and may be a slip: {some(lone)}.")
-        )
-    return [
-        Example(example.source, [tidy[label] for label in answer] if task == "tag" else tidy[answer])
-        for example, answer in zip(examples, answers, strict=True)
-    ]
-
-
-def _guess_tokenizer(examples: list[Example], task: TaskName) -> Tokens:
-    if task in ("generate", "tag"):
-        return "characters" if task == "generate" else "words"
-    sample = [str(example.source) for example in examples[:500]]
-    return "characters" if sum(" " not in source for source in sample) > 0.8 * len(sample) else "words"
-
-
-def _within_length(
-    examples: list[Example], task: TaskName, tokenizer: Tokens, notes: list[Notice]
-) -> list[Example]:
-    def is_long(part: Any) -> bool:
-        return len(part or "") > LONGEST and (
-            task == "tag" or len(text.TOKENIZERS[tokenizer](part[: 40 * LONGEST])) > LONGEST
-        )
-
-    if not (long := sum(any(map(is_long, example)) for example in examples)):
-        return examples
-    found = f"{counted(long, 'example')} had more than {LONGEST} {tokenizer}"
-    if task in ("classify", "translate"):
-        notes.append(Notice("long", f"{found}. Training reads the first {LONGEST} of each."))
-        return examples
-    notes.append(Notice("long", f"{found}. Each was divided into shorter ones."))
-    pieces: list[Example] = []
-    for source, answer in examples:
-        if isinstance(source, str):
-            wrapped = _PIECE.findall(source) if is_long(source) else [source]
-            pieces += [Example(piece.strip()) for piece in wrapped if text.is_visible(piece)]
-        elif answer:
-            pieces += [
-                Example(source[at : at + LONGEST], answer[at : at + LONGEST])
-                for at in range(0, len(source), LONGEST)
-            ]
-    return pieces
+def _tidied(dataset: Dataset, notes: list[Notice]) -> Dataset:
+    return replace(dataset, examples=with_tidy_labels(dataset.examples, dataset.task, notes))

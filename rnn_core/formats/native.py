@@ -97,6 +97,9 @@ def _outline(file: Any) -> Model:
         raise InputError(f"The file's description of its model is damaged. {_AGAIN}", "file") from None
     if not is_sound(network, described.interface):
         raise InputError(f"The file's layers, vocabulary and labels do not fit together. {_AGAIN}", "file")
+    line = described.card.line
+    if line and (len(line.columns) != len(described.interface.features) or not described.interface.medium):
+        raise InputError(f"The file's series does not fit its model. {_AGAIN}", "file")
     limits.PARAMETERS.check(network.parameters, "file")
     present = set(file.keys())
     for name, layout in network.weight_layouts.items():

@@ -36,6 +36,8 @@ def is_sound(network: Network, interface: Interface) -> bool:
         reads = not interface.features and min(words.values(), default=0) >= 0
     if not (reads and all(feature.scale > 0 for feature in interface.features)):
         return False
+    if interface.medium and not _fits_its_medium(network, interface, outputs):
+        return False
     if interface.readout not in ("decoder", "feedback"):
         return len(interface.labels) in (0, outputs, 2 if outputs == 1 else 0)
 
@@ -49,6 +51,16 @@ def is_sound(network: Network, interface: Interface) -> bool:
     if interface.readout == "feedback":
         return outputs == design.vocab_size
     return has_rows(said, outputs) and (said.get(text.START), said.get(text.END)) == (START_ID, END_ID)
+
+
+def _fits_its_medium(network: Network, interface: Interface, outputs: int) -> bool:
+    assert interface.medium
+    medium, features = interface.medium, len(interface.features)
+    if not features or interface.readout != "final" or len(medium.own_features()) not in (0, features):
+        return False
+    if medium.kind == "series":
+        return (network.output, outputs) == ("linear", medium.horizon)
+    return (network.output, outputs) == ("softmax", len(interface.labels))
 
 
 def _is_a_chain(layers: tuple[Layer, ...], interface: Interface) -> bool:

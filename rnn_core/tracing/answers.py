@@ -10,6 +10,7 @@ from rnn_core import limits
 from rnn_core.arrays import Array, shape_text
 from rnn_core.data import text
 from rnn_core.errors import InputError
+from rnn_core.media.series import wanted_outputs
 from rnn_core.tracing.checks import are_padded, counted, numbers, one_for_each_row
 from rnn_core.tracing.reading import Reading
 from rnn_core.tracing.settings import Settings
@@ -79,11 +80,22 @@ def read_answers(settings: Settings, reading: Reading, words: int) -> Answers:
     else:
         values = _vectors(wanted, settings)
         outputs = values.shape[1]
+        if settings.model and settings.model.interface.medium:
+            last = last_values(settings, reading)[scored]
+            values = wanted_outputs(
+                last, numbers(wanted, float, "targets").reshape(values.shape), settings.model.interface
+            ).astype(values.dtype)
     limits.WORDS.check(outputs, "targets")
     limits.KEPT_BYTES.check(scored.size * outputs * 4, "targets")
     targets = np.zeros(scored.shape + values.shape[1:], values.dtype)
     targets[scored] = values
     return Answers(outputs, targets, scored, dict(enumerate(labels)))
+
+
+def last_values(settings: Settings, reading: Reading) -> Array:
+    """Of a series: where each row's window ends, in its own units."""
+    assert settings.inputs is not None
+    return np.array([row[reading.padding.kept(len(row))][-1][0] for row in settings.inputs], float)
 
 
 def _entries(targets: Sequence[Any], reading: Reading, each_step: bool) -> list[Any]:

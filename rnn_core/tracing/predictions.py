@@ -4,6 +4,8 @@ from typing import Any
 
 from rnn_core.arrays import Array
 from rnn_core.data.text import Spacing
+from rnn_core.media.series import forecasts
+from rnn_core.tracing.answers import last_values
 from rnn_core.tracing.plan import Plan
 from rnn_core.tracing.task import END_ID
 
@@ -16,6 +18,8 @@ def predict(plan: Plan, y: Array, real: Array, chosen: Array | None) -> list[Any
         answers = chosen
     elif is_class:
         answers = y.argmax(axis=-1) if output == "softmax" else (y[..., 0] > 0.5).astype(int)
+    elif (model := plan.settings.model) and model.interface.medium:
+        answers = forecasts(last_values(plan.settings, plan.task.source), y, model.interface)
     else:
         answers = y
 

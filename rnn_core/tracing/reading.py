@@ -12,6 +12,8 @@ from rnn_core.data import text
 from rnn_core.data.padding import Padding
 from rnn_core.errors import InputError, Notice
 from rnn_core.feed import Batch
+from rnn_core.media.medium import Medium
+from rnn_core.media.series import changes
 from rnn_core.model import Feature, Interface
 from rnn_core.tracing.checks import are_padded, counted, numbers, some
 from rnn_core.tracing.settings import Settings, Texts
@@ -30,6 +32,7 @@ class Reading:
     notices: tuple[Notice, ...] = ()
     dropped: int = 0  # unknown words, where the vocabulary has no stand-in
     swaps: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by row and padded step
+    names: list[list[str]] | None = None  # of steps that are no words
 
     def unknown_words(self) -> list[str]:
         """Those that are read as the vocabulary's stand-in."""
@@ -44,7 +47,7 @@ class Reading:
                 padded[row][step] = word
             return padded
         if self.batch.ids is None:
-            return None
+            return None if self.names is None else self.padding.lists(self.names, text.PADDING)
         names = {0: text.PADDING} | text.words_by_id(self.vocabulary)
         return [[names.get(number, str(number)) for number in row] for row in self.batch.ids.tolist()]
 
@@ -55,6 +58,8 @@ def read(settings: Settings, more_words: Sequence[list[str]] = ()) -> Reading:
         reading = read_ids(settings.ids, "ids", settings)
         reading = replace(reading, vocabulary=_checked(settings.vocabulary or {}))
         reading = replace(reading, words=max(reading.words, _words_needed(reading.vocabulary)))
+    elif settings.model and settings.model.interface.medium:
+        reading = _read_medium(settings, settings.model.interface.medium)
     elif settings.texts is not None:
         rows, vocabulary, notices, dropped = _tokens(settings, more_words)
         reading = replace(
@@ -75,6 +80,25 @@ def read(settings: Settings, more_words: Sequence[list[str]] = ()) -> Reading:
     if settings.model:
         reading = replace(reading, batch=_as_the_model_reads(reading, settings.model.interface))
     return replace(reading, notices=(*reading.notices, *_cut_off(reading)))
+
+
+def _read_medium(settings: Settings, medium: Medium) -> Reading:
+    """Any `texts` only name the steps."""
+    assert settings.inputs is not None
+    padding = _padding(settings.inputs, "inputs", settings)
+    lengths, rows = [len(row) for row in settings.inputs], settings.inputs
+    if medium.kind == "series":
+        levels = _vectors(rows, Padding(max(lengths)), "float64")
+        rows = [changes(row[:size], medium.change) for row, size in zip(levels, lengths, strict=True)]
+    names = [medium.step_names(size) for size in lengths]
+    if settings.texts is not None:
+        names = tokenize(settings.texts, "words", "texts")
+        if list(map(len, names)) != lengths:
+            raise InputError(
+                "Here texts only name the steps. Give a name for each, or leave it out.", "texts"
+            )
+    batch = Batch(padding.mask(rows), inputs=_vectors(rows, padding, settings.dtype))
+    return Reading(batch, padding, lengths, names=names)
 
 
 def _tokens(

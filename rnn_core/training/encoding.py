@@ -12,9 +12,12 @@ from rnn_core.arrays import Array
 from rnn_core.data import text
 from rnn_core.data.padding import Padding
 from rnn_core.datasets.dataset import LONGEST, Dataset, Example
+from rnn_core.datasets.series import windows
 from rnn_core.errors import InputError
 from rnn_core.feed import Batch, Feed
 from rnn_core.losses import Objective
+from rnn_core.media.medium import Line, Medium
+from rnn_core.media.series import changes, wanted_outputs
 from rnn_core.model import Feature, Interface, ReadoutName
 from rnn_core.seeding import generator
 from rnn_core.tracing.reading import scaled
@@ -26,7 +29,12 @@ _POOL = 32  # batches' worth of examples that are sorted by length together
 
 def split(dataset: Dataset, share: float, seed: int) -> tuple[list[Example], list[Example]]:
     """Examples with the same source stay together, or the held-out score would measure memory."""
-    keys = [dataset.written(example.source).casefold() for example in dataset.examples]
+    if dataset.line and dataset.medium:
+        return _split_by_time(dataset.line, dataset.medium, share)
+    keys: Sequence[object] = dataset.groups or [
+        source.tobytes() if isinstance(source, np.ndarray) else dataset.written(source).casefold()
+        for source, _ in dataset.examples
+    ]
     distinct = list(dict.fromkeys(keys))
     if len(distinct) < 4:
         raise InputError(
@@ -36,6 +44,31 @@ def split(dataset: Dataset, share: float, seed: int) -> tuple[list[Example], lis
     held = {distinct[at] for at in generator(seed, "split").permutation(len(distinct))[:count]}
     pairs = list(zip(dataset.examples, keys, strict=True))
     return [each for each, key in pairs if key not in held], [each for each, key in pairs if key in held]
+
+
+def _split_by_time(line: Line, medium: Medium, share: float) -> tuple[list[Example], list[Example]]:
+    """The latest of the training part are held out. The rows after that are left for the test."""
+    examples = windows(line, medium, stop=line.unseen_from)
+    held = min(max(1, round(share * len(examples))), _MOST_HELD_OUT)
+    # Windows that share an answer with a held-out one are dropped.
+    return examples[: max(1, len(examples) - held - medium.horizon + 1)], examples[-held:]
+
+
+def _fit_features(dataset: Dataset, sources: Sequence[Array]) -> list[Feature]:
+    medium = dataset.medium or Medium("sensors")
+    if medium.kind in ("images", "video"):  # one scale for all, or a pixel that is seldom lit would shout
+        return [Feature(name, 0, medium.brightest) for name in dataset.features]
+    first = int(medium.change != "none" and medium.window > 1)  # the first step has no change
+    steps = np.concatenate([changes(np.asarray(source), medium.change)[first:] for source in sources])
+    means, scales = {
+        "z-score": (steps.mean(axis=0), steps.std(axis=0)),
+        "min-max": (steps.min(axis=0), np.ptp(steps, axis=0)),
+        "none": (np.zeros(steps.shape[1]), np.ones(steps.shape[1])),
+    }[medium.scaling]
+    spread = zip(dataset.features, means.tolist(), scales.tolist(), strict=True)
+    return [
+        Feature(name, mean, scale if scale > 1e-9 * abs(mean) + 1e-30 else 1) for name, mean, scale in spread
+    ]
 
 
 def tokens_of(part: Any, tokenizer: text.TokenizerName) -> list[str]:
@@ -55,14 +88,14 @@ def fit_interface(
     sources, answers = zip(*examples, strict=True)
     interface = Interface(readout, dataset.tokenizer)
     if dataset.features:
-        steps = np.concatenate(sources)
-        spread = zip(dataset.features, steps.mean(axis=0).tolist(), steps.std(axis=0).tolist(), strict=True)
-        interface = replace(interface, features=[Feature(name, mean, std or 1) for name, mean, std in spread])
+        interface = replace(interface, features=_fit_features(dataset, sources), medium=dataset.medium)
     else:
         interface = replace(
             interface, vocabulary=vocabulary(sources, *[text.START] * (readout == "feedback"))
         )
 
+    if dataset.task == "forecast":
+        return replace(interface, truncating="pre")
     if dataset.task in ("classify", "tag"):
         given: list[Any] = [example.answer for example in dataset.examples]
         return replace(
@@ -81,7 +114,7 @@ def fit_interface(
 class Encoded:
     interface: Interface
     sources: list[Array]  # ids, or vectors
-    targets: list[Array]  # a class, or one for each step
+    targets: list[Array]  # a class, one for each step, or a forecast
 
     @classmethod
     def of(cls, examples: list[Example], interface: Interface) -> "Encoded":
@@ -92,6 +125,9 @@ class Encoded:
             return [vocabulary.get(token, unknown) for token in tokens_of(part, interface.tokenizer)]
 
         def encode(source: Any, answer: Any) -> tuple[Any, Any]:
+            if interface.medium and interface.medium.kind == "series":
+                [wanted] = wanted_outputs(source[-1:, 0], answer[None], interface)
+                return changes(source, interface.medium.change), wanted.astype(np.float32)
             read = source if interface.features else ids(source, interface.vocabulary)
             if interface.readout == "feedback":
                 return [interface.vocabulary[text.START], *read], [*read, 0]
@@ -127,6 +163,8 @@ class Encoded:
             ids = padding.array(sources, np.int64)
             feed = Feed(Batch(ids != 0, ids))
 
+        if targets[0].dtype.kind == "f":
+            return feed, Objective("linear", np.array(targets), np.ones(len(rows), bool), 1 / len(rows))
         if targets[0].ndim == 0:
             return feed, Objective("softmax", np.array(targets), np.ones(len(rows), bool), 1 / len(rows))
         wanted = Padding(max(map(len, targets))).array(targets, np.int64)

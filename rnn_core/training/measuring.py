@@ -10,6 +10,8 @@ import numpy as np
 from rnn_core import losses
 from rnn_core.arrays import Array, Tensors
 from rnn_core.data import text
+from rnn_core.datasets.dataset import Example
+from rnn_core.media.series import PERSISTENCE, forecasts, rmse
 from rnn_core.model import Measure
 from rnn_core.network import Network
 from rnn_core.training.encoding import Encoded
@@ -23,7 +25,7 @@ class Verdict:
     @property
     def merit(self) -> tuple[float, float]:
         """Greater is better. A loss can rise through overconfidence while the answers still improve."""
-        return (0 if self.measure.name.startswith("bits") else self.measure.value, -self.loss)
+        return (0 if self.measure.name.startswith(("bits", "RMSE")) else self.measure.value, -self.loss)
 
 
 class Judge:
@@ -85,6 +87,30 @@ class Judge:
         usual = int(np.bincount(labels).argmax())
         best = {word: counts.most_common(1)[0][0] for word, counts in seen.items()}
         return [np.array([best.get(word, usual) for word in row.tolist()]) for row in self.held_out.sources]
+
+
+class ForecastJudge:
+    """In the series' own units, beside the forecast that nothing changes."""
+
+    def __init__(self, training: Encoded, held_out: list[Example]) -> None:
+        self.held_out = Encoded.of(held_out, training.interface)
+        self.last = np.array([np.asarray(example.source)[-1, 0] for example in held_out])
+        self.right = np.array([example.answer for example in held_out])
+        self.baseline = rmse(self.last[:, None], self.right)
+        errors = np.array(self.held_out.targets) - np.mean(training.targets, axis=0)
+        self.baseline_loss = float((errors**2).sum(axis=1).mean())
+
+    def __call__(self, network: Network, weights: Tensors, batch_size: int) -> Verdict:
+        outputs = self.outputs(network, weights, batch_size)
+        error = rmse(forecasts(self.last, outputs, self.held_out.interface), self.right)
+        return Verdict(
+            float(((outputs - self.held_out.targets) ** 2).sum(axis=1).mean()),
+            Measure("RMSE", error, self.baseline, PERSISTENCE, len(outputs)),
+        )
+
+    def outputs(self, network: Network, weights: Tensors, batch_size: int) -> Array:
+        batches = (self.held_out.take(rows)[0] for rows in self.held_out.batches(batch_size))
+        return np.concatenate([network.forward(feed, weights).values["logits"] for feed in batches])
 
 
 def entity_f1(guesses: Sequence[Sequence[str]], targets: Sequence[Sequence[str]]) -> float:

@@ -7,6 +7,7 @@ from rnn_core import limits
 from rnn_core.cells import CellName
 from rnn_core.datasets.dataset import TaskName
 from rnn_core.errors import InputError
+from rnn_core.media.medium import Kind
 from rnn_core.model import ReadoutName
 from rnn_core.tracing.settings import Design
 
@@ -15,13 +16,20 @@ _READOUTS: dict[TaskName, ReadoutName] = {
     "tag": "each_step",
     "generate": "feedback",
     "translate": "decoder",
+    "forecast": "final",
 }
-USUAL: dict[TaskName, dict[str, Any]] = {
+_USUAL: dict[TaskName, dict[str, Any]] = {
     "classify": {"units": 32, "dropout": 0.3},
     "tag": {"bidirectional": True, "dropout": 0.3},
     "generate": {"units": 128, "embed_dim": 24},
     "translate": {},
+    "forecast": {"units": 32, "validation": 0.15, "patience": 2},
 }
+_USUAL_FOR_VECTORS = {"units": 64, "dropout": 0.1, "validation": 0.2}
+
+
+def usual_choices(task: TaskName, kind: Kind | None) -> dict[str, Any]:
+    return _USUAL[task] | (_USUAL_FOR_VECTORS if kind and task == "classify" else {})
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,18 @@
-"""What a model in training makes of a few sentences."""
+"""What a model in training makes of a few examples."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from rnn_core.datasets.dataset import LONGEST, Dataset, Example
+import numpy as np
+
+from rnn_core.datasets.dataset import LONGEST, Dataset, Example, Part
+from rnn_core.media.backtest import Backtest, backtest
 from rnn_core.model import Model
+from rnn_core.tracing.record import Trace
 from rnn_core.tracing.run import trace
 
 SAMPLES, _PROBE_STEPS, _PROBE_UNITS = 5, 40, 32
+CHARTED_ROWS = 400  # of a series
 
 
 @dataclass(frozen=True)
@@ -16,29 +21,36 @@ class Snapshot:
     probe_tokens: list[str]
     probe_states: list[list[float]]  # the top layer's H: steps × its first units
     probe_prediction: str
+    backtest: Backtest | None  # over the last rows of a series
 
 
-def snapshot(model: Model, dataset: Dataset, samples: list[Example], probe: str | list[str]) -> Snapshot:
+def snapshot(model: Model, dataset: Dataset, samples: list[Example], probe: Part) -> Snapshot:
     generates = dataset.task == "generate"
     sources: list[Any] = [""] * SAMPLES if generates else [sample.source for sample in samples]
+
+    def said(traced: Trace) -> str:
+        [answer] = traced.predictions
+        return dataset.written(np.array(answer) if dataset.line else answer)
+
     predictions = [
         # One at a time, since the batch size was fitted to the limits and may be 1.
-        trace([source], model=model, temperature=0.7 * generates, seed=seed, **_short(source)).predictions[0]
+        said(_traced(model, source, temperature=0.7 * generates, seed=seed))
         for seed, source in enumerate(sources)
     ]
-    traced = trace([probe], model=model, **_short(probe), **{"max_steps": 1} if generates else {})
-    top = [lane for layer, lane in model.network.lanes() if layer.side == "encoder" and lane == layer.name][
-        -1
-    ]
+    traced = _traced(model, probe, **{"max_steps": 1} if generates else {})
+    lanes = [lane for layer, lane in model.network.lanes() if layer.side == "encoder" and lane == layer.name]
     steps = min(_PROBE_STEPS, int(traced.mask.sum()))
     assert traced.tokens is not None
     return Snapshot(
-        [dataset.written(prediction) for prediction in predictions],
+        predictions,
         traced.tokens[0][:steps],
-        traced.values[f"{top}.h"][0, :steps, :_PROBE_UNITS].astype(float).round(3).tolist(),
-        dataset.written(traced.predictions[0]),
+        traced.values[f"{lanes[-1]}.h"][0, :steps, :_PROBE_UNITS].astype(float).round(3).tolist(),
+        said(traced),
+        backtest(model, dataset.line.tail(CHARTED_ROWS)) if dataset.line else None,
     )
 
 
-def _short(source: str | list[str]) -> dict[str, int]:
-    return {"max_len": LONGEST} if len(source) > LONGEST else {}
+def _traced(model: Model, source: Any, **settings: Any) -> Trace:
+    if isinstance(source, np.ndarray):
+        return trace(inputs=[source], model=model)
+    return trace([source], model=model, **settings, **{"max_len": LONGEST} if len(source) > LONGEST else {})

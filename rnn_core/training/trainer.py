@@ -12,16 +12,18 @@ from rnn_core import optimizers, seeding
 from rnn_core.arrays import Array, Tensors
 from rnn_core.data import text
 from rnn_core.datasets.dataset import Dataset
+from rnn_core.datasets.series import windows
 from rnn_core.errors import TooLargeError
 from rnn_core.feed import Batch, Feed
 from rnn_core.layers import Embedding, Input
 from rnn_core.model import Card, Model
-from rnn_core.network import Network
+from rnn_core.network import Network, OutputName
 from rnn_core.tracing.design import build_network
 from rnn_core.tracing.plan import check_size
 from rnn_core.tracing.run import differentiate
+from rnn_core.training.cards import card_for
 from rnn_core.training.encoding import Encoded, fit_interface, split
-from rnn_core.training.measuring import Judge, Verdict
+from rnn_core.training.measuring import ForecastJudge, Judge, Verdict
 from rnn_core.training.recipe import Recipe
 
 Ending: TypeAlias = Literal["solved", "no_progress", "time", "steps", "stopped", "overflow"]
@@ -35,8 +37,6 @@ ENDINGS: dict[Ending, str] = {
 }
 
 _SHORTEST_EPOCH = 250  # steps. On a small data set, a few real epochs are too few to judge patience by.
-_PASSAGES = 200
-_FEW = "Its score rests on few examples, and they also chose its weights. On new ones it may do far worse."
 
 
 @dataclass(frozen=True)
@@ -63,13 +63,18 @@ class Trainer:
             else Embedding(len(interface.vocabulary) + 1, recipe.embed_dim)
         )
         outputs = len(interface.labels) or len(interface.decoder_vocabulary or interface.vocabulary) + 1
-        self.network = build_network(
-            replace(design, dropout=0, recurrent_dropout=0), first, outputs, "softmax"
-        )
-        self._dropping = build_network(design, first, outputs, "softmax", training=True)
+        output: OutputName = "softmax"
+        if dataset.line and dataset.medium:
+            outputs, output = dataset.medium.horizon, "linear"
+        self.network = build_network(replace(design, dropout=0, recurrent_dropout=0), first, outputs, output)
+        self._dropping = build_network(design, first, outputs, output, training=True)
         self._training = Encoded.of(self.examples, interface)
         self.batch_size = self._fitting_batch_size()
-        self.judge = Judge(self._training, Encoded.of(self.held_out, interface), outputs)
+        self.judge = (
+            ForecastJudge(self._training, self.held_out)
+            if dataset.line
+            else Judge(self._training, Encoded.of(self.held_out, interface), outputs)
+        )
 
         self.weights = starting_weights(self.network, recipe)
         self._adam = optimizers.Adam()
@@ -122,22 +127,14 @@ class Trainer:
     def best_model(self) -> Model:
         assert self._best is not None, "Run first."
         (verdict, weights), dataset = self._best, self.dataset
-        passages = (
-            [] if dataset.features else [each.source for each in self.held_out + self.examples[:_PASSAGES]]
-        )
-        joined = "".join if dataset.tokenizer == "characters" else " ".join
-        lines = [each if isinstance(each, str) else joined(map(str, each)) for each in passages[:_PASSAGES]]
-        card = Card(
+        if dataset.line and dataset.medium:
+            # A baseline this close is easily beaten by luck, so the score is on rows that chose nothing.
+            test = windows(dataset.line, dataset.medium, dataset.line.unseen_from)
+            verdict = ForecastJudge(self._training, test)(self.network, weights, self.batch_size)
+        card = replace(
+            card_for(dataset, self.examples, self.held_out, verdict.measure),
             name=f"{dataset.name}, {self.recipe.cell.upper()}({self.recipe.units})",
-            data=f"{dataset.name}: {len(self.examples):,} examples to train on",
-            credit=dataset.credit,
-            weaknesses=_FEW if len(self.held_out) < 100 else "",
-            score=verdict.measure,
             recipe=vars(self.recipe) | {"batch_size": self.batch_size, "best_step": self.best_step},
-            texts=[line[: 1 if dataset.tokenizer == "characters" else None] for line in lines[:4]]
-            if dataset.task == "generate"
-            else [line[:400] for line in lines[:4]],
-            passages=[line[:400] for line in lines],
         )
         return Model(self.network, weights, self.interface, card)
 

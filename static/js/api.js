@@ -1,10 +1,11 @@
 // The only module that talks to the server.
 
 export class ApiError extends Error {
-  /** @param {string} message @param {number} status 0 if the server did not answer */
-  constructor(message, status) {
+  /** @param {string} message @param {number} status 0 if the server did not answer @param {string} field the one at fault */
+  constructor(message, status, field = "") {
     super(message);
     this.status = status;
+    this.field = field;
   }
 }
 
@@ -41,6 +42,7 @@ async function respond(method, route, body) {
   throw new ApiError(
     SELF_CONTAINED.includes(problem.type) ? problem.msg : `${problem.loc.slice(1).join(".")}: ${problem.msg}`,
     response.status,
+    String(problem.loc.at(-1)),
   );
 }
 

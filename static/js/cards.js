@@ -1,11 +1,12 @@
 // What is said about a trained model, wherever it is shown.
 
 import { html } from "lens/dom.js";
-import { count } from "lens/format.js";
+import { count, quantity } from "lens/format.js";
 
 /** @param {string} name of the score @param {number | null} value */
 export function scoreText(name, value) {
   if (value === null) return "NaN";
+  if (name === "RMSE") return quantity(value, 3);
   return name.startsWith("bits") || name.endsWith("F1") ? value.toFixed(2) : `${(100 * value).toFixed(1)}%`;
 }
 

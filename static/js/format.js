@@ -89,3 +89,12 @@ export function fit(text, width, fontSize = 12) {
   }
   return text;
 }
+
+/** In a series' own units, where a million is better written out. @param {number | null} value */
+export function quantity(value, digits = 4) {
+  if (value === null || !(Math.abs(value) >= 1000 && Math.abs(value) < 1e12)) return precise(value, digits);
+  const notation = Math.abs(value) < 1e5 ? "standard" : "compact";
+  return minus(
+    value.toLocaleString("en", { notation, maximumSignificantDigits: notation === "compact" ? digits : 5 }),
+  );
+}

@@ -3,11 +3,13 @@
 import { messageOf, send } from "lens/api.js";
 import { keepAsking } from "lens/asking.js";
 import { openDrawer } from "lens/controls/frame.js";
+import { mountMedia } from "lens/controls/media.js";
 import { showOnly } from "lens/controls/parts.js";
 import { fill, find, html } from "lens/dom.js";
 import { mountPointers } from "lens/learn/pointers.js";
 import { noteProgress, progressOf } from "lens/learn/progress.js";
 import { checked, currentLink } from "lens/link.js";
+import { followMaterial } from "lens/media/material.js";
 import { mountWorkbench } from "lens/mount.js";
 import { DEFAULT_VIEW, store } from "lens/store.js";
 import { mountSharing } from "lens/teach/sharing.js";
@@ -112,6 +114,8 @@ function showProgress() {
 }
 
 mountWorkbench();
+mountMedia();
+followMaterial();
 mountSharing(() => `${document.baseURI}learn/${name}#step=${number + 1}`);
 mountPointers(find(".rail.controls"));
 

@@ -114,7 +114,8 @@ function listing({ weights, words, decoder_words, labels, features, passages, re
       Vocabulary:
         words > 0 &&
         count(words, "token") + (decoder_words ? `, and ${count(decoder_words)} to answer with` : ""),
-      Inputs: features.join(", "),
+      Inputs:
+        features.slice(0, 12).join(", ") + (features.length > 12 ? `, and ${features.length - 12} more` : ""),
       Labels: labels.join(", "),
       Passages:
         passages > 0 &&

@@ -21,8 +21,10 @@ import { mountInvestigate } from "lens/views/investigate.js";
 import { mountNetwork } from "lens/views/network.js";
 import { mountOutput } from "lens/views/output.js";
 import { mountPlayer } from "lens/views/player.js";
+import { mountRaw } from "lens/views/raw.js";
 import { mountState } from "lens/views/state.js";
 import { mountWeights } from "lens/views/weights.js";
+import { mountWindows } from "lens/views/windows.js";
 import { mountWords } from "lens/views/words.js";
 
 /** @param {string} name */
@@ -40,7 +42,9 @@ export function mountWorkbench() {
   mountPlayer(find("#player"));
   mountBatch(panel("batch"));
   mountCubes(find("#cubes"));
+  mountWindows(panel("batch"));
   mountWords(find("#score"));
+  mountRaw(find("#raw"));
   mountNetwork(panel("network"));
   mountState(panel("state"));
   mountOutput(panel("output"));

@@ -1,7 +1,7 @@
 // The page's one state. `request` decides the numbers, and `view` how they are looked at.
 
 /** @import { Run } from "lens/model/run.js" */
-/** @typedef {keyof View | "request" | "run" | "error" | "hover" | "marks" | "shading" | "axis" | "theme" | "playing" | "slides"} Topic */
+/** @typedef {keyof View | "request" | "run" | "error" | "hover" | "marks" | "shading" | "axis" | "theme" | "playing" | "slides" | "material"} Topic */
 
 /** @type {Readonly<View>} */
 export const DEFAULT_VIEW = {
@@ -21,6 +21,7 @@ export const DEFAULT_VIEW = {
   options: {},
   hidden: "",
   large: false,
+  baseline: true,
 };
 
 class Store {

@@ -7,6 +7,7 @@ import { store } from "lens/store.js";
 /** @typedef {{side: Side, step: number, isStart: boolean}} Column a start column holds H0 */
 
 const [NARROWEST_UNZOOMED, WIDEST] = [54, 190];
+const NARROWEST_OF_A_MEDIUM = 4; // a sound or a series means little unless it is seen whole
 
 class Timeline {
   /** @type {Column[]} */
@@ -50,7 +51,11 @@ class Timeline {
 
   get #unzoomed() {
     // A little squeezing is better than hiding the last word or two.
-    return clamp(this.#fitting, this.#fitting >= 40 ? 0 : NARROWEST_UNZOOMED, WIDEST);
+    return clamp(
+      this.#fitting,
+      this.#fitting >= (store.run?.medium ? NARROWEST_OF_A_MEDIUM : 40) ? 0 : NARROWEST_UNZOOMED,
+      WIDEST,
+    );
   }
 
   /** The width in which columns are seen. */

@@ -94,6 +94,8 @@ interface Drawing {
   prompt_lengths: number[] | null;
   stateful: boolean;
   cuts: number[];
+  /** By row and step: the top output and its share, were the input to end there. */
+  so_far: [number, number][][] | null;
   holds: { name: string; box: Span[] }[];
   /** Each layer's output, from the input up. */
   order: string[];
@@ -149,6 +151,8 @@ interface View {
   /** Names of parts, with commas between them. */
   hidden: string;
   large: boolean;
+  /** Whether a forecast is drawn beside “same as the last value”. */
+  baseline: boolean;
   tool: string;
   /** The open tool's own settings. */
   options: Record<string, Json>;
@@ -261,6 +265,7 @@ interface StoredModel {
   parameters: number;
   labels: string[];
   features: string[];
+  medium: Medium | null;
   description: string;
   data: string;
   credit: string;
@@ -271,7 +276,43 @@ interface StoredModel {
   assumptions: Json;
 }
 
+interface Medium {
+  kind: "series" | "sensors" | "images" | "audio" | "video";
+  window: number;
+  horizon: number;
+  change: "none" | "difference" | "log_difference";
+  scaling: string;
+  size: number;
+  brightest: number;
+  isolate: boolean;
+}
+
+interface Line {
+  times: string[];
+  columns: number[][];
+  filled: number[];
+  unseen_from: number;
+}
+
+interface Backtest {
+  first: number;
+  next_values: number[];
+  score: Measure | null;
+}
+
+/** A file, as a model reads it. */
+interface Material {
+  inputs: number[][][];
+  texts: string[][] | null;
+  targets: Json;
+  notes: string[];
+  sounds: string[];
+  line: Line | null;
+  backtest: Backtest | null;
+}
+
 interface DatasetSummary {
+  kind: Medium["kind"] | null;
   id: string | null;
   name: string;
   task: string;
@@ -287,6 +328,12 @@ interface DatasetDetails extends DatasetSummary {
   examples: number;
   preview: string[][];
   labels: Record<string, number>;
+  medium: Medium | null;
+  features: string[];
+  vectors: number[][][];
+  line: Line | null;
+  numeric_columns?: number[];
+  chosen_columns?: number[];
   form?: string;
   notes?: { message: string }[];
   columns?: string[];
@@ -302,6 +349,9 @@ interface Started {
   parameters: number;
   baseline_loss: number;
   samples: string[][];
+  medium: Medium | null;
+  vectors: number[][][];
+  line: Line | null;
 }
 
 interface Snapshot {
@@ -316,6 +366,7 @@ interface Snapshot {
   probe_tokens: string[];
   probe_states: number[][];
   probe_prediction: string;
+  backtest: Backtest | null;
 }
 
 interface Finished {

@@ -42,7 +42,7 @@ def app(tmp_path, monkeypatch):
 async def test_there_are_18_lessons_and_11_are_the_tour(client):
     listed = (await client.get(LESSONS)).json()["lessons"]
     assert [lesson["name"] for lesson in listed] == list(FILES)
-    assert len(listed) == 18
+    assert len(listed) == 19
     assert [at for at, lesson in enumerate(listed, start=1) if lesson["tour"]] == [*range(1, 9), 11, 13, 15]
 
 

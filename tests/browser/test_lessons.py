@@ -18,6 +18,7 @@ CLICKS = {
     ("bptt", 3): 'button:text-is("Take one step")',
     ("cell-state", 1): f'{GATE} button:text-is("shut")',
     ("what-h-remembers", 1): 'button:text-is("Silence it")',
+    ("forecast", 0): "#baseline",
     ("porting", 2): "#do-it",
 }
 

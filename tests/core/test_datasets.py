@@ -12,7 +12,8 @@ import pytest
 from rnn_core import InputError, TooLargeError
 from rnn_core.datasets.builtin import BUILT_IN
 from rnn_core.datasets.dataset import Example
-from rnn_core.datasets.reading import Hints, read_dataset
+from rnn_core.datasets.hints import Hints
+from rnn_core.datasets.reading import read_dataset
 
 REVIEWS = [
     ["Crisp, warm; très bon", "good"],

@@ -12,7 +12,7 @@ from rnn_core.datasets.builtin import BUILT_IN
 from rnn_core.datasets.dataset import Dataset, Example
 from rnn_core.training.encoding import split
 from rnn_core.training.measuring import entity_f1
-from rnn_core.training.recipe import USUAL, Recipe
+from rnn_core.training.recipe import Recipe, usual_choices
 from rnn_core.training.trainer import Trainer
 from tests.support import CELLS, assert_close
 
@@ -21,7 +21,12 @@ def trainer_for(task, **choices):
     built_in = BUILT_IN[task]
     dataset = built_in.dataset()
     dataset = replace(dataset, examples=dataset.examples[:1500])
-    return Trainer(dataset, Recipe(**USUAL[dataset.task] | built_in.recipe | {"max_seconds": 600} | choices))
+    return Trainer(
+        dataset,
+        Recipe(
+            **usual_choices(dataset.task, dataset.kind) | built_in.recipe | {"max_seconds": 600} | choices
+        ),
+    )
 
 
 def trained(task, **choices):

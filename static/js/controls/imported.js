@@ -2,6 +2,7 @@
 
 import { messageOf, send } from "lens/api.js";
 import { toast } from "lens/controls/frame.js";
+import { takesAsInput } from "lens/controls/media.js";
 import { adjust } from "lens/controls/sensible.js";
 import { fill, find, html } from "lens/dom.js";
 import { acceptFiles, fileButton } from "lens/dropping.js";
@@ -62,9 +63,10 @@ async function reporting(act) {
 }
 
 export function mountImported() {
-  acceptFiles(find("#model-file"), (_, files) =>
-    reporting(async () => reopen((await importFiles(files)).id)),
-  );
+  acceptFiles(find("#model-file"), (first, files) => {
+    if (files.length > 1 || !takesAsInput(first))
+      reporting(async () => reopen((await importFiles(files)).id));
+  });
 
   const section = find("#assumptions");
   store.on(["request"], () => {

@@ -4,7 +4,7 @@ import { releasedSettings } from "lens/controls/examples.js";
 import { adjust, generates, readoutOf } from "lens/controls/sensible.js";
 import { find } from "lens/dom.js";
 import { edits } from "lens/model/edits.js";
-import { assumptionsOf, isStored, storedModel, tokenizerOf } from "lens/model/stored.js";
+import { assumptionsOf, isStored, mediumOf, storedModel, tokenizerOf } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 
 // A label starts with a letter, so 10:30 and http://… stay words.
@@ -61,7 +61,11 @@ export function mountSentences() {
     const [first, second] = TITLES[readoutOf(request)] ?? TITLES.each_step;
     find('[for="sentences"] b').textContent = first;
     find('[for="answers"] b').textContent = second;
-    find("#answers-field").hidden = !second || !(request.texts || storedModel(request)?.origin);
+    find("#answers-field").hidden =
+      !second ||
+      (mediumOf(request)
+        ? mediumOf(request)?.kind === "series"
+        : !(request.texts || storedModel(request)?.origin));
     const labels = new Set(
       second ? [] : request.targets?.flat().filter((/** @type {Json} */ label) => typeof label === "string"),
     );
@@ -97,7 +101,7 @@ function read(sentences, answers, request) {
     const answers = assumptionsOf(request).output === "linear" ? given.map(asNumbers) : given;
     const isWordless = texts.length === 0 && isStored(request) && !request.texts;
     return {
-      texts: isWordless ? undefined : texts,
+      texts: isWordless || mediumOf(request) ? request.texts : texts,
       targets: given.length ? [...answers, ...missing] : undefined,
     };
   }

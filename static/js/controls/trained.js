@@ -2,7 +2,7 @@
 
 import { facts, labelledWords, scoreLine } from "lens/cards.js";
 import { fill, find, findAll, html } from "lens/dom.js";
-import { count, percent, precise } from "lens/format.js";
+import { count, percent, precise, quantity } from "lens/format.js";
 import { isStored, storedModel, storedModels, tokenizerOf } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 
@@ -14,7 +14,8 @@ export function mountTrained() {
   const offered = storedModels.filter((model) => model.built_in);
   const buttons = fill(
     find("#trained"),
-    offered.map(({ id, name, description, example }) =>
+    offered.flatMap(({ id, name, description, example }, at) => [
+      at === offered.findIndex(({ medium }) => medium) && html("h3", {}, "Beyond text"),
       html(
         "button",
         {
@@ -24,7 +25,7 @@ export function mountTrained() {
         },
         name,
       ),
-    ),
+    ]),
   );
 
   /** @type {StoredModel | undefined} */
@@ -39,7 +40,7 @@ export function mountTrained() {
     if (model && model !== shown) fill(find("#model-card"), card(model));
     shown = model;
   });
-  store.on(["run", "row"], () => {
+  store.on(["run", "row", "baseline"], () => {
     const { run } = store;
     find("#said").hidden = !run || !isStored(run.request);
     if (run && isStored(run.request)) fill(find("#said ol"), said(run));
@@ -78,6 +79,7 @@ function said(run) {
 
 /** @param {Run} run @param {number} row @param {Json} prediction */
 function answer(run, row, prediction) {
+  if (run.medium?.kind === "series") return forecast(run, row, prediction);
   const gap = tokenizerOf(run.request) === "characters" ? "" : " ";
   if (
     typeof [prediction].flat(2)[0] === "number" &&
@@ -113,4 +115,20 @@ function answer(run, row, prediction) {
       !run.outputsEachStep &&
       ` Y = ${precise(run.value({ kind: "values", name: "y", index: [row, 0] }))}`,
   ];
+}
+
+/** @param {Run} run @param {number} row @param {number[]} said */
+function forecast({ request }, row, said) {
+  /** @param {number[]} values */
+  const listed = (values) =>
+    values
+      .slice(0, 4)
+      .map((each) => quantity(each))
+      .join(", ") + (values.length > 4 ? ", …" : "");
+  const [last, later] = [request.inputs[row].at(-1)[0], request.targets?.[row]];
+  const beside = [
+    store.view.baseline && `last value ${quantity(last)}`,
+    later != null && `really ${listed([later].flat())}`,
+  ];
+  return [html("b", {}, listed(said)), " ", html("small", {}, beside.filter(Boolean).join(" · "))];
 }

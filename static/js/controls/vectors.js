@@ -19,6 +19,7 @@ export function mountVectors() {
     const inputs = run?.request.inputs ?? [];
     field.hidden =
       inputs.length === 0 ||
+      Boolean(run?.medium) ||
       inputs.flat(2).length > MOST_NUMBERS ||
       Boolean(storedModel(run?.request ?? {})?.origin);
     if (!run || field.hidden || (inputs === typed && table.contains(document.activeElement))) return;

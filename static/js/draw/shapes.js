@@ -1,10 +1,10 @@
 // Shapes as text, with each size in the colour of its axis.
 
 import { html, svg } from "lens/dom.js";
+import { store } from "lens/store.js";
 
-/** @type {Record<AxisName, string>} */
+/** @type {Record<string, string>} */
 const COUNTS = {
-  batch: "sentences",
   time: "steps",
   feature: "features",
   unit: "units",
@@ -15,7 +15,8 @@ const COUNTS = {
 /** @param {number[]} shape @param {AxisName[]} axes @returns {HTMLElement} such as "4 sentences × 3 steps" */
 export function namedShape(shape, axes) {
   const sizes = shape.map((size, at) => {
-    const noun = size === 1 ? COUNTS[axes[at]].slice(0, -1) : COUNTS[axes[at]];
+    const plural = COUNTS[axes[at]] ?? `${store.run?.noun}s`;
+    const noun = size === 1 ? plural.slice(0, -1) : plural;
     return html("span", { class: `axis-${axes[at]}` }, `${size} ${noun}`);
   });
   return html(

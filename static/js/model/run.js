@@ -2,8 +2,10 @@
 
 import { subscript, visible } from "lens/format.js";
 import { Moments } from "lens/model/moments.js";
-import { tokenizerOf } from "lens/model/stored.js";
+import { mediumOf, tokenizerOf } from "lens/model/stored.js";
 import { Tensor } from "lens/model/tensor.js";
+
+const NOUNS = { series: "window", sensors: "window", images: "picture", audio: "clip", video: "clip" };
 
 export class Run {
   /** @type {Map<string, Tensor>} */
@@ -24,6 +26,10 @@ export class Run {
     this.drawing = reply.drawing;
     this.lanes = reply.drawing.lanes;
     this.rows = reply.mask.length;
+    this.medium = mediumOf(request);
+    /** What one row of the batch is called. */
+    this.noun = this.medium ? NOUNS[this.medium.kind] : reply.tokens ? "sentence" : "sequence";
+    this.stepNoun = this.noun === "sentence" ? "word" : "step";
     /** @type {Side} the batch that the outputs stand over */
     this.outputSide = reply.decoder_mask ? "decoder" : "encoder";
     this.outputsEachStep = this.about("y").axes.includes("time");
@@ -116,6 +122,7 @@ export class Run {
   /** @param {number} row */
   sentence(row) {
     const words = this.reply.tokens?.[row].filter((_, step) => this.reply.mask[row][step]);
+    if (this.medium) return `${this.noun} ${row + 1}, ${words?.[0]} to ${words?.at(-1)}`;
     return words?.slice(0, 40).join(tokenizerOf(this.request) === "characters" ? "" : " ") ?? `row ${row}`;
   }
 
@@ -170,7 +177,7 @@ export class Run {
     const parts = [title, this.laneOf(name)?.title];
     if (axes.includes("time")) parts.push(`at “${this.word(side, index[0], index[1])}”`);
     if (axes.at(-1) === "output") parts.push(`for ${this.outputName(index[index.length - 1])}`);
-    if (axes[0] === "batch" && this.rows > 1) parts.push(`sentence ${index[0] + 1}`);
+    if (axes[0] === "batch" && this.rows > 1) parts.push(`${this.noun} ${index[0] + 1}`);
     return parts.filter(Boolean).join(", ");
   }
 }

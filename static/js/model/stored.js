@@ -25,3 +25,10 @@ export function assumptionsOf(request) {
   const changed = Object.entries(request.model?.assumptions ?? {}).filter(([, value]) => value != null);
   return { ...storedModel(request)?.assumptions, ...Object.fromEntries(changed) };
 }
+
+export const FRAME_MILLISECONDS = 20;
+
+/** @param {Json} request @returns {Medium | null} */
+export function mediumOf(request) {
+  return (request.inputs && storedModel(request)?.medium) || null;
+}

@@ -14,9 +14,9 @@ import { numberLink } from "lens/views/links.js";
 /** @type {Tool} */
 export const influence = {
   id: "influence",
-  question: "Which words does an answer depend on?",
+  question: "Which steps does an answer depend on?",
   notice:
-    "Click any output, loss or state. The words are shaded by the gradient of that number at their vectors.",
+    "Click any output, loss or state. The steps are shaded by the gradient of that number at their vectors.",
   open(slot) {
     slot.on(["row"], () => store.run && !influenced() && select(lastAnswer(store.run)));
     slot.ask("influence", influenceQuestion, (answer, run) => {
@@ -41,17 +41,17 @@ export const influence = {
       return [
         pictureOnAxis(
           176,
-          `How each word acts on ${run.label(address)}.`,
+          `How each step acts on ${run.label(address)}.`,
           [
             gutterLabel(44, "Pull", "the gradient's length"),
-            gutterLabel(130, "Direction", "gradient · word's vector"),
+            gutterLabel(130, "Direction", "gradient · input"),
           ],
           [...bars("lengths", 70, 52), ...bars("signed", 132, 40)],
         ),
         note(
           "On ",
           numberLink(address, run.label(address)),
-          `, the ${run.place(address)}. A bar that points up says that more of this word would raise it.`,
+          `, the ${run.place(address)}. A bar that points up says that more of this ${run.stepNoun}'s input would raise it.`,
         ),
       ];
     });

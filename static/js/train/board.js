@@ -34,7 +34,7 @@ export function mountBoard() {
       : "Before training";
     drawCurves(drawn, step);
     fill(find("#probes"), probes(drawn, now, find("#probes").clientWidth));
-    fill(find("#samples"), samples(drawn, now));
+    fill(find("#samples"), samples(drawn, now, find("#samples").clientWidth));
   };
   const redraw = () => {
     cancelAnimationFrame(frame);

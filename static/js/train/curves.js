@@ -75,8 +75,8 @@ export function drawCurves(all, step) {
     "#score-chart",
     lines((each) => each.score.value),
     baseline,
-    "baseline",
-    name.startsWith("bits") ? {} : { range: [0, 1.03], tickformat: isShare ? ".0%" : "" },
+    name === "RMSE" ? "same as the last value" : "baseline",
+    /^bits|RMSE/.test(name) ? {} : { range: [0, 1.03], tickformat: isShare ? ".0%" : "" },
   );
   chart(
     "#gradient-chart",

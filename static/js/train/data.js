@@ -1,9 +1,10 @@
 // Choosing what to train on: a built-in task, an earlier upload, or a file that is dropped or pasted.
 
-import { messageOf, newestOnly, send } from "lens/api.js";
+import { ApiError, messageOf, newestOnly, send } from "lens/api.js";
 import { fill, find, html } from "lens/dom.js";
 import { acceptFiles } from "lens/dropping.js";
 import { formOf } from "lens/importing.js";
+import { QUESTIONS } from "lens/reading.js";
 import { showPreview } from "lens/train/preview.js";
 import { state } from "lens/train/state.js";
 
@@ -11,6 +12,8 @@ import { state } from "lens/train/state.js";
 let choice = { id: location.hash.slice(1) || "negation" };
 /** @type {DatasetSummary[]} */
 let known = [];
+/** @type {DatasetDetails | null} the latest reading of this file that worked, whose controls stay after a refusal */
+let last = null;
 
 /** @param {File} file @param {Record<string, string>} fields @returns {Promise<DatasetDetails>} */
 function upload(file, fields) {
@@ -20,13 +23,13 @@ function upload(file, fields) {
 const open = newestOnly(async (isStale) => {
   const asked = choice;
   document.body.dataset.status = "loading";
-  let [dataset, problem] = /** @type {[DatasetDetails | null, string]} */ ([null, ""]);
+  let [dataset, problem, faulty] = /** @type {[DatasetDetails | null, string, string]} */ ([null, "", ""]);
   try {
     dataset = await ("id" in asked
       ? send("GET", `datasets/${encodeURIComponent(asked.id)}`)
       : upload(asked.file, { ...asked.hints, store: "false" }));
   } catch (error) {
-    problem = messageOf(error);
+    [problem, faulty] = [messageOf(error), error instanceof ApiError ? error.field : ""];
   }
   // Any two columns can be read as pairs, which tells what there is to choose from.
   const pairs = {
@@ -35,14 +38,15 @@ const open = newestOnly(async (isStale) => {
     store: "false",
   };
   const { columns = [] } =
-    dataset ?? (("file" in asked && (await upload(asked.file, pairs).catch(() => null))) || {});
+    dataset ?? last ?? (("file" in asked && (await upload(asked.file, pairs).catch(() => null))) || {});
   if (isStale()) return;
+  last = dataset ?? last;
   state.dataset = dataset;
   state.datasetId = dataset && (async () => ("id" in asked ? asked.id : store(asked.file, asked.hints)));
   showPreview(
     dataset,
     problem,
-    "file" in asked ? { name: asked.file.name, hints: asked.hints, columns, change } : null,
+    "file" in asked ? { name: asked.file.name, hints: asked.hints, last, columns, faulty, change } : null,
   );
   state.announce("dataset");
   document.body.dataset.status = "ready";
@@ -50,6 +54,7 @@ const open = newestOnly(async (isStale) => {
 
 /** @param {typeof choice} chosen */
 function choose(chosen) {
+  if (!("file" in chosen && "file" in choice && chosen.file === choice.file)) last = null;
   choice = chosen;
   history.replaceState(null, "", "id" in chosen ? `train#${chosen.id}` : "train");
   if (!state.runners.some((runner) => runner.isRunning)) state.runners = [];
@@ -62,8 +67,13 @@ function choose(chosen) {
 /** Another task reads other columns. @param {string} name @param {string} value */
 function change(name, value) {
   if (!("file" in choice)) return;
-  const kept = name === "task" ? { encoding: choice.hints.encoding ?? "" } : choice.hints;
-  choose({ file: choice.file, hints: { ...kept, [name]: value } });
+  const settled = Object.entries(choice.hints).filter(([each]) => each in QUESTIONS || each === "kind");
+  const kept = name === "task" || name === "kind" ? Object.fromEntries(settled) : choice.hints;
+  // A guess about the kind must not change with the other choices.
+  /** @type {Record<string, string>} */
+  const kind = last?.kind && name !== "kind" ? { kind: last.kind } : {};
+  if (name === "kind") last = null;
+  choose({ file: choice.file, hints: { ...kind, ...kept, [name === "forecast" ? "columns" : name]: value } });
 }
 
 /** @param {File} file @param {Record<string, string>} hints */

@@ -4,6 +4,8 @@ import { html, svg } from "lens/dom.js";
 import { legend } from "lens/draw/colour.js";
 import { picture, plainGrid } from "lens/draw/plain.js";
 import { fit, precise, visible } from "lens/format.js";
+import { chart, errorOf, keyFor } from "lens/media/chart.js";
+import { thumbnail } from "lens/media/pictures.js";
 import { cells, headingsFor, shownAnswer } from "lens/train/preview.js";
 
 /** @import { Runner } from "lens/train/runner.js" */
@@ -21,7 +23,7 @@ export function probes(runners, step, room) {
       html(
         "figure",
         { class: runner.cell },
-        heatmap(snapshot, Math.floor((room - GAP * (across - 1)) / across)),
+        heatmap(snapshot, Math.floor((room - GAP * (across - 1)) / across), Boolean(runner.start?.medium)),
         html(
           "figcaption",
           {},
@@ -33,7 +35,7 @@ export function probes(runners, step, room) {
   });
   return [
     ...figures,
-    html("p", { class: "hint" }, legend(SCALE), " · H after each word, with a row for each unit, up to 32."),
+    html("p", { class: "hint" }, legend(SCALE), " · H after each step, with a row for each unit, up to 32."),
   ];
 }
 
@@ -44,8 +46,8 @@ function verdict(task, { probe_tokens, probe_prediction }) {
   return [task === "generate" ? " would go on with " : " says ", html("bdi", {}, answer)];
 }
 
-/** @param {Snapshot} snapshot @param {number} room */
-function heatmap({ probe_tokens: tokens, probe_states: states }, room) {
+/** @param {Snapshot} snapshot @param {number} room @param {boolean} areTimes */
+function heatmap({ probe_tokens: tokens, probe_states: states }, room, areTimes) {
   const units = states[0].length;
   const [pitch, height] = [Math.min(96, room / tokens.length), Math.min(160, units * 16)];
   const grid = plainGrid({
@@ -56,16 +58,26 @@ function heatmap({ probe_tokens: tokens, probe_states: states }, room) {
     scale: SCALE,
     describe: (unit, step) => [precise(states[step][unit], 3), `unit ${unit} at “${tokens[step]}”`],
   });
-  const words = tokens.map((token, at) =>
-    svg("text", { x: (at + 0.5) * pitch, y: 13, class: "middle small" }, fit(visible(token), pitch, 10)),
+  // The name of a time is no use cut short, so only every few are written.
+  const every = areTimes ? Math.ceil((6 * tokens[tokens.length - 1].length + 10) / pitch) : 1;
+  const words = tokens.map(
+    (token, at) =>
+      at % every === every >> 1 &&
+      svg(
+        "text",
+        { x: (at + 0.5) * pitch, y: 13, class: "middle small" },
+        fit(visible(token), every * pitch, 10),
+      ),
   );
   return picture(room, WORDS + height + 2, `The state at each of: ${tokens.join(" ")}`, words, grid);
 }
 
-/** @param {Runner[]} all @param {number} step */
-export function samples(all, step) {
+/** @param {Runner[]} all @param {number} step @param {number} width */
+export function samples(all, step, width) {
   const runners = all.filter((runner) => runner.at(step));
-  const { task, samples } = /** @type {Started} */ (runners[0].start);
+  const { task, samples, medium, vectors, line } = /** @type {Started} */ (runners[0].start);
+  if (medium && line)
+    return runners.map((runner) => forecasts(runner.cell, line, medium, runner.at(step)?.backtest, width));
   const isFree = task === "generate";
   /** @param {string} text */
   const bare = (text) => text.toLowerCase().replace(/\s/g, "");
@@ -73,7 +85,9 @@ export function samples(all, step) {
     html(
       "tr",
       {},
-      !isFree && cells(task, samples[at][0], samples[at][1]),
+      medium
+        ? [html("td", {}, thumbnail(medium, vectors[at], 32)), html("td", {}, samples[at][1])]
+        : !isFree && cells(task, samples[at][0], samples[at][1]),
       runners.map((runner) => {
         const said = runner.at(step)?.predictions[at] ?? "";
         const isRight = !isFree && bare(said) === bare(samples[at][1]);
@@ -87,7 +101,7 @@ export function samples(all, step) {
     ),
   );
   const headings = [
-    ...(isFree ? [] : headingsFor(task)),
+    ...(isFree ? [] : medium ? ["Held out", "Label"] : headingsFor(task)),
     ...runners.map(({ cell }) => `${cell.toUpperCase()} ${isFree ? "writes" : "says"}`),
   ];
   return html(
@@ -99,5 +113,21 @@ export function samples(all, step) {
       headings.map((heading) => html("th", {}, heading)),
     ),
     rows,
+  );
+}
+
+/** @param {string} cell @param {Line} line @param {Medium} medium @param {Backtest | null | undefined} backtest @param {number} width */
+function forecasts(cell, line, medium, backtest, width) {
+  const keys = [
+    keyFor("actual", "measured"),
+    keyFor("forecast", `${cell.toUpperCase()}, one step ahead`, errorOf(backtest?.score, "value")),
+    keyFor("baseline", "same as the last value", errorOf(backtest?.score, "baseline")),
+    "on the test part, which plays no part in training",
+  ];
+  return html(
+    "figure",
+    {},
+    chart({ line, medium, width, height: 170, backtest }).element,
+    html("p", { class: "line-keys" }, keys),
   );
 }

@@ -3,22 +3,12 @@
 import { labelledWords } from "lens/cards.js";
 import { fill, find, html } from "lens/dom.js";
 import { count } from "lens/format.js";
+import { thumbnail } from "lens/media/pictures.js";
+import { HEADINGS, readingControls } from "lens/train/reading-controls.js";
+import { slidingWindow } from "lens/train/sliding.js";
 
-/** @typedef {{name: string, hints: Record<string, string>, columns: string[], change: (name: string, value: string) => void}} Upload */
+/** @import { Upload } from "lens/train/reading-controls.js" */
 
-const TASKS = {
-  classify: "label each text",
-  tag: "label each word",
-  translate: "turn one text into another",
-  generate: "write more like it",
-};
-/** @type {Record<string, string[]>} */
-const HEADINGS = {
-  classify: ["Text", "Label"],
-  tag: ["Words", "Labels"],
-  translate: ["Text", "Answer"],
-  generate: ["Text"],
-};
 const MOST_LABELS = 12;
 
 /** @param {DatasetDetails | null} dataset @param {string} problem @param {Upload | null} upload */
@@ -31,57 +21,36 @@ export function showPreview(dataset, problem, upload) {
     panel,
     html("h2", {}, html("bdi", {}, upload?.name ?? dataset?.name ?? "Data"), " ", html("small", {}, size)),
     dataset?.description && html("p", {}, dataset.description),
-    upload && controls(dataset, upload),
+    upload && readingControls(upload),
     problem && html("p", { class: "problem", role: "alert" }, problem),
     html(
       "ul",
       { class: "notes" },
       dataset?.notes?.map(({ message }) => html("li", {}, message)),
     ),
-    dataset && [examples(dataset), labels(dataset), html("p", { class: "hint" }, dataset.credit)],
+    dataset && [
+      examples(dataset, panel.clientWidth - 32),
+      labels(dataset),
+      html("p", { class: "hint" }, dataset.credit),
+    ],
   );
   if (focused) document.getElementById(focused)?.focus();
 }
 
-/** @param {DatasetDetails | null} dataset @param {Upload} upload */
-function controls(dataset, { hints, columns, change }) {
-  /** @param {string} name @param {string} label @param {Record<string, string>} options @param {unknown} found */
-  const list = (name, label, options, found) => {
-    const current = String(hints[name] || (found ?? ""));
-    /** @type {HTMLSelectElement} */
-    const select = html(
-      "select",
-      { id: `read-${name}`, onchange: () => change(name, select.value) },
-      !(current in options) && html("option", { value: "" }, "guess"),
-      Object.entries(options).map(([value, text]) =>
-        html("option", { value, selected: value === current }, text),
+/** @param {DatasetDetails} dataset @param {number} width */
+function examples({ task, preview, medium, vectors, line }, width) {
+  if (medium && line) return slidingWindow(line, medium, width);
+  if (medium) {
+    const figures = vectors.map((steps, at) =>
+      html(
+        "figure",
+        {},
+        thumbnail(medium, steps, 56),
+        html("figcaption", {}, html("bdi", {}, preview[at][1]), " ", html("small", {}, preview[at][0])),
       ),
     );
-    return html("label", {}, label, select);
-  };
-  const numbered = Object.fromEntries(columns.map((name, at) => [at + 1, name.slice(0, 40)]));
-  const [text, answer] = HEADINGS[hints.task || dataset?.task || "classify"];
-  return html(
-    "div",
-    { class: "reading" },
-    list("task", "Learn to", TASKS, dataset?.task),
-    columns.length > 0 && [
-      list("source_column", text, numbered, dataset?.source_column),
-      answer && list("answer_column", answer, numbered, dataset?.answer_column),
-      list("header", "First row", { true: "names the columns", false: "is an example" }, dataset?.header),
-    ],
-    list("tokenizer", "Read by", { words: "words", characters: "characters" }, dataset?.tokenizer),
-    list(
-      "encoding",
-      "Encoding",
-      { "utf-8": "UTF-8", "utf-16": "UTF-16", "windows-1252": "Windows-1252" },
-      "utf-8",
-    ),
-  );
-}
-
-/** @param {DatasetDetails} dataset */
-function examples({ task, preview }) {
+    return html("div", { class: "gallery" }, figures);
+  }
   const headings = headingsFor(task);
   return html(
     "table",

@@ -14,6 +14,7 @@ function valueAt(path) {
 /** @param {string} path */
 function applies(path) {
   if (path === "distractors") return state.dataset?.id === "recall";
+  if (path === "probe" || path === "model.embed_dim") return !state.dataset?.medium;
   if (path === "model.bidirectional") return state.dataset?.task !== "generate";
   if (path === "model.gate_bias") return valueAt("model.cell") !== "rnn";
   return true;

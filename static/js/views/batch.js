@@ -3,6 +3,7 @@
 import { fill, find, html, range } from "lens/dom.js";
 import { namedShape } from "lens/draw/shapes.js";
 import { count, visible } from "lens/format.js";
+import { thumbnail } from "lens/media/pictures.js";
 import { keepDrawn } from "lens/panel.js";
 import { store } from "lens/store.js";
 
@@ -10,6 +11,15 @@ import { store } from "lens/store.js";
 /** @typedef {{word: string, id: string, style: "" | "ghost" | "padded" | "unknown"}} Slot */
 
 const [ROWS_A_PAGE, MOST_STEPS] = [32, 60];
+const MAKING = {
+  text: "Words become ids, padded to one length and looked up as vectors.",
+  vectors: "Each step is a vector of numbers already.",
+  series: "A window slides along the line. Each of its places is one row.",
+  sensors: "Each moment is a vector, with a number for each channel.",
+  images: "Each row of pixels is one step.",
+  audio: "Each 20 ms becomes a vector: how loud each band of pitch is.",
+  video: "Each frame is shrunk, and its pixels are laid out as one vector.",
+};
 
 /** @param {HTMLElement} panel */
 export function mountBatch(panel) {
@@ -31,20 +41,22 @@ export function mountBatch(panel) {
 
     /** @param {number} row @param {string} text */
     const turn = (row, text) => html("button", { class: "quiet", onclick: () => store.look({ row }) }, text);
+    table.classList.toggle("things", Boolean(run.medium));
     table.classList.toggle("short", isShort);
     table.classList.toggle("wrapped", run.rows <= 2);
     fill(
       table,
-      html(
-        "div",
-        { class: "stage-names" },
-        html("span"),
-        (isShort
-          ? ["words", "→ ids", "→ padded ids"]
-          : [run.reply.ids ? "words, and under them their padded ids" : "steps"]
-        ).map((name) => html("span", {}, name)),
-      ),
-      first > 0 && turn(first - 1, `↑ ${count(first, "earlier sentence")}`),
+      !run.medium &&
+        html(
+          "div",
+          { class: "stage-names" },
+          html("span"),
+          (isShort
+            ? ["words", "→ ids", "→ padded ids"]
+            : [run.reply.ids ? "words, and under them their padded ids" : "steps"]
+          ).map((name) => html("span", {}, name)),
+        ),
+      first > 0 && turn(first - 1, `↑ ${count(first, `earlier ${run.noun}`)}`),
       rows.map((row, at) =>
         html(
           "button",
@@ -55,12 +67,21 @@ export function mountBatch(panel) {
             onclick: () => store.look({ row }),
           },
           html("span", { class: "axis-batch" }, row + 1),
-          isShort ? sideBySide(slots[at]) : stacked(slots[at]),
+          run.medium
+            ? thumbnail(run.medium, run.request.inputs[row], run.medium.kind === "images" ? 64 : 44)
+            : isShort
+              ? sideBySide(slots[at])
+              : stacked(slots[at]),
         ),
       ),
       first + rows.length < run.rows &&
-        turn(first + rows.length, `↓ ${count(run.rows - first - rows.length, "more sentence")}`),
+        turn(first + rows.length, `↓ ${count(run.rows - first - rows.length, `more ${run.noun}`)}`),
     );
+    find("header p", panel).textContent = run.medium
+      ? MAKING[run.medium.kind]
+      : run.reply.ids
+        ? MAKING.text
+        : MAKING.vectors;
     if (hadFocus) find('[aria-pressed="true"]', table).focus();
     fill(find(".shape-slot", panel), namedShape(run.tensor("values", "x").shape, run.about("x").axes));
   });

@@ -166,7 +166,7 @@ function drawBlock(run, surface, width, turn) {
         [right + 0.3, bottom, 0],
         [right + 0.3, bottom, Math.max(back, 1.5)],
         "batch",
-        size(rows.length, run.rows, "sentence"),
+        size(rows.length, run.rows, run.noun),
         rows.length > 2 ? [36, 18] : rows.length > 1 ? [44, 14] : [50, -6],
       ),
     ],

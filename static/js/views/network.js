@@ -79,10 +79,11 @@ function notice(run) {
   if (run.lanes.some((lane) => lane.backward))
     return "Each direction has its own weights. Neither sees the other; their states are joined above.";
   if (run.lanes.length > 1) return "Each layer has its own weights, and reads the states of the layer below.";
-  if (run.outputsEachStep) return "One cell, with one set of weights, reads the words one after another.";
+  if (run.outputsEachStep)
+    return `One cell, with one set of weights, reads the ${run.stepNoun}s one after another.`;
   return run.steps("encoder") === 1
     ? "One step from H₀ = 0 leaves Wh nothing to do: this is a Dense layer."
-    : "Every word is read, but only the last state gives an answer, so there is one loss.";
+    : `Every ${run.stepNoun} is read, but only the last state gives an answer, so there is one loss.`;
 }
 
 /** @param {Run} run @param {Surface} surface @param {boolean} isFolded */

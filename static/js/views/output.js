@@ -4,7 +4,7 @@ import { fill, find, html, range, svg } from "lens/dom.js";
 import { Grid } from "lens/draw/grid.js";
 import { namedShape } from "lens/draw/shapes.js";
 import { Surface } from "lens/draw/surface.js";
-import { brief, fit, percent, precise, signed } from "lens/format.js";
+import { brief, fit, percent, precise, quantity, signed } from "lens/format.js";
 import { pick } from "lens/model/run.js";
 import { keepDrawn } from "lens/panel.js";
 import { store } from "lens/store.js";
@@ -41,7 +41,7 @@ export function mountOutput(panel) {
     surface.show({
       width,
       height: HEIGHT,
-      description: `The outputs for this sentence: ${JSON.stringify(run.reply.predictions[store.row]).slice(0, 300)}.`,
+      description: `The outputs for this ${run.noun}: ${JSON.stringify(run.reply.predictions[store.row]).slice(0, 300)}.`,
       elements: [
         svg(
           "text",
@@ -227,11 +227,26 @@ function lossSum(run) {
         html("b", {}, html("bdi", {}, said ? `“${said.slice(0, 200)}”` : "nothing")),
         ".",
       ),
+    run.medium?.kind === "series" &&
+      html(
+        "span",
+        {},
+        "Y and its target are scaled. In the series' own units it says ",
+        html(
+          "b",
+          {},
+          said
+            .slice(0, 6)
+            .map((/** @type {number} */ each) => quantity(each))
+            .join(", "),
+        ),
+        ".",
+      ),
     isCutShort && html("span", {}, "max_len ends this sentence early, so its last target is <end>."),
     !run.isScored && html("span", {}, `There is no target, so ${standIn} stands in for the loss.`),
     parts.length > 0 &&
       run.rows > 1 &&
-      html("span", {}, "This sentence: ", ...sum, ` = ${precise(subtotal)}`),
+      html("span", {}, `This ${run.noun}: `, ...sum, ` = ${precise(subtotal)}`),
     html("span", {}, how, total, parts.length > 1 && run.rows === 1 && !how && [" = ", ...sum]),
   ];
 }

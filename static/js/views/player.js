@@ -86,7 +86,7 @@ function narrate(run) {
     html("b", { class: moment?.backward ? "backward" : "forward" }, phase),
     html("span", {}, " ", ...parts),
   ];
-  if (!moment) return say("The whole run.", "Press play to watch it word by word.");
+  if (!moment) return say("The whole run.", `Press play to watch it ${run.stepNoun} by ${run.stepNoun}.`);
 
   const { lane, side, step, backward } = moment;
   const phase = `${backward ? "Gradient" : "Forward"}${lane?.title ? `, ${lane.title}` : ""}:`;

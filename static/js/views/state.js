@@ -28,7 +28,7 @@ export function mountState(panel) {
       const name = `${lane.name}.${part}`;
       const scale = scaleOf(run, kind, name);
       const strips = rows.map((row) => {
-        const title = `${row === store.row ? "▸ " : ""}${run.symbol(kind, name)}, sentence ${row + 1}`;
+        const title = `${row === store.row ? "▸ " : ""}${run.symbol(kind, name)}, ${run.noun} ${row + 1}`;
         return { kind, name, lane, row, scale, title, note: run.sentence(row) };
       });
       heatmaps.draw(run, strips);
@@ -48,7 +48,7 @@ export function mountState(panel) {
     }
 
     const omitted = [
-      wholeBatch && rows.length < run.rows && `sentences ${start + 1} to ${start + rows.length}`,
+      wholeBatch && rows.length < run.rows && `${run.noun}s ${start + 1} to ${start + rows.length}`,
       h.width < lane.units && `the first ${h.width} units`,
     ].filter(Boolean);
     fill(

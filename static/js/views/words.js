@@ -1,6 +1,6 @@
 // The head of the time axis: the words, the scrollbar, and the cursor that runs down through every panel.
 
-import { clamp, fill, find, pointIn, range, svg } from "lens/dom.js";
+import { clamp, fill, find, findAll, pointIn, range, svg } from "lens/dom.js";
 import { css, inkOn, legend, painter } from "lens/draw/colour.js";
 import { fit } from "lens/format.js";
 import { keepDrawn } from "lens/panel.js";
@@ -15,11 +15,14 @@ const HEIGHT = 32;
 export function mountWords(score) {
   const words = find(".words", score);
   keepDrawn(words, ["axis", "row", "shading"], (run) => {
+    document.body.classList.toggle("wordless", run.stepNoun !== "word");
     fill(words, drawWords(run));
     const { shading } = store;
     fill(
       find(".axis-note", score),
-      shading ? [shading.legend, legend(scaleOf(shading))] : `Sentence ${store.row + 1} of ${run.rows}`,
+      shading
+        ? [shading.legend, legend(scaleOf(shading))]
+        : `${run.noun[0].toUpperCase()}${run.noun.slice(1)} ${store.row + 1} of ${run.rows}`,
     );
   });
 
@@ -32,7 +35,11 @@ export function mountWords(score) {
   words.addEventListener("pointermove", scrub);
 
   mountScrolling(score);
-  const cursor = find(".cursor", score);
+  for (const cursor of findAll(".cursor", score)) followMoment(cursor);
+}
+
+/** @param {HTMLElement} cursor */
+function followMoment(cursor) {
   store.on(["cursor", "axis"], () => {
     const moment = store.run?.moments.at(store.view.cursor);
     cursor.hidden = !moment;
@@ -87,7 +94,7 @@ function mountScrolling(score) {
 }
 
 /** Moves to the word at `x`, staying in the same lane and the same half of the run. @param {Run} run @param {number} x */
-function moveCursor(run, x) {
+export function moveCursor(run, x) {
   const { side, step } = timeline.columns[timeline.columnAt(x)];
   const now = run.moments.at(store.view.cursor);
   const lane =
@@ -114,10 +121,19 @@ function drawWords(run) {
   const { gutter, width, columnWidth, columns } = timeline;
   const paint = store.shading && painter(scaleOf(store.shading));
   // Zoomed far out there is no room for words, so every few columns get their number.
+  // The name of a time is no use cut short, so only every few are written.
+  const needed = run.medium
+    ? 6.3 *
+        (run.reply.tokens?.[store.row].reduce(
+          (most, name, step) => Math.max(most, run.isReal("encoder", store.row, step) ? name.length : 0),
+          0,
+        ) ?? 0) +
+      6
+    : 40;
   const every =
-    columnWidth >= 20
+    columnWidth >= (run.medium ? needed : 20)
       ? 1
-      : ([5, 10, 20, 50, 100, 200, 500, 1000].find((each) => each * columnWidth >= 40) ?? 2000);
+      : ([2, 5, 10, 20, 50, 100, 200, 500, 1000].find((each) => each * columnWidth >= needed) ?? 2000);
   const cells = range(...timeline.visible).flatMap((column) => {
     const { side, step, isStart } = columns[column];
     const [x, centre] = [timeline.left(column), timeline.left(column + 0.5)];
@@ -138,8 +154,11 @@ function drawWords(run) {
     const inset = every > 1 ? 0 : 2;
     const box = { x: x + inset, y: 4, width: columnWidth - 2 * inset, height: 24, rx: 3 * inset };
     const word = run.word(side, store.row, step);
-    const fontSize = columnWidth < 64 ? 11 : 13;
-    const text = every > 1 ? step % every === 0 && String(step) : fit(word, columnWidth - 5, fontSize);
+    const fontSize = columnWidth < 64 || run.medium ? 11 : 13;
+    const text =
+      every > 1
+        ? step % every === 0 && (run.medium ? isReal && word : String(step))
+        : fit(word, columnWidth - 5, fontSize);
     return [
       (every === 1 || colour || !isReal) &&
         svg(

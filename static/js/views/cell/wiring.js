@@ -259,5 +259,5 @@ export class Wiring {
 /** @param {string} text @param {Lane} lane */
 function signOf(text, { activation, gate_activation }) {
   const name = text === "f" ? activation : text === "σ" ? gate_activation : text;
-  return name === "sigmoid" ? "σ" : name.includes("hard") ? "hard σ" : name.slice(0, 6);
+  return name === "sigmoid" ? "σ" : name.includes("hard") ? "hσ" : name.slice(0, 6);
 }

@@ -110,5 +110,5 @@ function operand({ entry, minus, written }, follow) {
 /** The total adds the losses of every sentence, and their symbols are alike. @param {Entry} entry */
 function nameOf({ kind, name, label, index }) {
   const isAmbiguous = kind === "values" && name === "step_losses" && (store.run?.rows ?? 1) > 1;
-  return isAmbiguous ? `${label} of sentence ${index[0] + 1}` : label;
+  return isAmbiguous ? `${label} of ${store.run?.noun} ${index[0] + 1}` : label;
 }

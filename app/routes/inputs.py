@@ -1,0 +1,54 @@
+"""A file as the input of a model that reads numbers, pictures, sound or video."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from app import bodies, openapi
+from app.replies import json_response
+from app.schemas.library import InputUpload
+from app.schemas.response import errors
+from app.services import services
+from rnn_core import limits, trace
+from rnn_core.media.material import Material, own_material, read_material
+
+router = APIRouter(prefix="/api/v1", tags=["Beyond text"])
+
+
+@dataclass(frozen=True)
+class Prepared(Material):
+    predictions: list[Any] = field(default_factory=list)
+
+
+@router.post(
+    "/inputs",
+    summary="A table, a picture, a sound or a clip as a model's inputs",
+    response_model=Prepared,
+    responses=errors(404, 413, 422, 429),
+    openapi_extra=openapi.form(InputUpload),
+)
+async def inputs(request: Request) -> Response:
+    """With the model's answers. To see inside it, send the reply's `inputs` to /api/v1/trace."""
+    upload, _ = await bodies.read_form(request, InputUpload, limits.DATA_BYTES)
+    shared = services(request)
+
+    def read() -> Response:
+        model = upload.opened(shared.models.open)
+        found = read_material(model, upload.file, upload.hints(), upload.steps)
+        return json_response(
+            Prepared(**vars(found), predictions=trace(inputs=found.inputs, model=model).predictions)
+        )
+
+    return await shared.workload.for_file(upload.file).run(read)
+
+
+@router.get(
+    "/models/{model_id}/inputs",
+    summary="The examples that such a model carries",
+    response_model=Material,
+    responses=errors(404, 413, 422, 429),
+)
+async def own_inputs(request: Request, model_id: str) -> Response:
+    shared = services(request)
+    return await shared.workload.light.run(lambda: json_response(own_material(shared.models.open(model_id))))

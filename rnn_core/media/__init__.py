@@ -1,0 +1,1 @@
+"""How series, sensors, pictures, sound and video each become a sequence of vectors."""

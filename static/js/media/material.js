@@ -1,0 +1,67 @@
+// Where a run's vectors came from: the whole series, or the sound. A request holds only the vectors.
+
+import { messageOf, send } from "lens/api.js";
+import { recall, remember } from "lens/memory.js";
+import { mediumOf } from "lens/model/stored.js";
+import { store } from "lens/store.js";
+
+/** @import { Run } from "lens/model/run.js" */
+
+/** @type {Map<string, Material[]>} by model, the newest first */
+const known = new Map();
+
+/** Fetches what each model carries, once it is opened. */
+export function followMaterial() {
+  store.on(["request"], async () => {
+    const id = store.request.model?.id;
+    const kind = mediumOf(store.request)?.kind;
+    if (known.has(id) || !kind) return;
+    const kept = recall("material");
+    known.set(id, kept?.id === id ? [kept.material] : []);
+    if (kind !== "series" && kind !== "audio") return;
+    const own = await send("GET", `models/${id}/inputs`).catch(messageOf);
+    if (typeof own !== "string") known.get(id)?.push(own);
+    store.announce("material");
+  });
+}
+
+/** The latest also outlasts a reload. @param {string} id @param {Material} material */
+export function keepMaterial(id, material) {
+  known.set(id, [material, ...(known.get(id) ?? [])]);
+  remember("material", { id, material });
+  store.announce("material");
+}
+
+/** @param {Run} run @param {number} row @returns {string | undefined} a WAV file, in base64 */
+export function soundOf({ request }, row) {
+  const frames = String(request.inputs[row]);
+  return known
+    .get(request.model.id)
+    ?.flatMap(({ sounds, inputs }) => sounds.filter((_, at) => String(inputs[at]) === frames))[0];
+}
+
+/** The line that the run's windows were cut from, and the row after each. @param {Run} run */
+export function lineOf({ request }) {
+  for (const { line, backtest } of known.get(request.model?.id) ?? []) {
+    if (!line || !request.texts) continue;
+    /** @type {number[]} */
+    const ends = request.texts.map(
+      (/** @type {string[]} */ times) => line.times.indexOf(times[times.length - 1]) + 1,
+    );
+    if (ends.every((end, row) => line.columns[0][end - 1] === request.inputs[row].at(-1)[0]))
+      return { line, backtest, ends };
+  }
+  return null;
+}
+
+/** The window that ends before `end`. @param {Line} line @param {Medium} medium @param {number} end */
+export function windowAt({ times, columns, filled }, { window, horizon }, end) {
+  const start = Math.max(0, end - window);
+  const later = columns[0].slice(end, end + horizon);
+  const isMeasured = later.length === horizon && !filled.some((row) => row >= end && row < end + horizon);
+  return {
+    times: times.slice(start, end),
+    values: times.slice(start, end).map((_, at) => columns.map((column) => column[start + at])),
+    later: isMeasured ? later : null,
+  };
+}
