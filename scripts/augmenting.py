@@ -49,7 +49,9 @@ def redrawn(medium: Medium) -> Callable[[Array, Random], Array]:
         shape = np.asarray(
             large.transform(large.size, Image.Transform.AFFINE, moved, Image.Resampling.BILINEAR)
         )
-        return images.rows((shape > random.uniform(0.3, 0.6)).astype(float), medium)
+        rows = images.rows((shape > random.uniform(0.3, 0.6)).astype(float), medium)
+        # Some end early, or the network's guess before the last row would mean nothing.
+        return rows[: random.integers(1, len(rows))] if random.random() < 0.2 else rows
 
     return alter
 

@@ -17,7 +17,7 @@ from rnn_core.training.encoding import split
 from scripts import augmenting
 from scripts.model_plans import ModelPlan
 
-_EXAMPLE_CLIPS = ("3/m1.mp3", "7/f2.mp3", "9/m3.mp3")  # their three voices are not trained on
+_EXAMPLE_CLIPS = ("7/f2.mp3", "3/m1.mp3", "9/m3.mp3")  # their three voices are not trained on
 
 
 def _divided(name: str, share: float) -> tuple[Dataset, list[Example], list[Array]]:
@@ -38,7 +38,7 @@ def _activity(_: Path) -> tuple[Dataset, list[Example]]:
 def _digits(_: Path) -> tuple[Dataset, list[Example]]:
     dataset, test, pictures = _divided("digits", 0.2)
     assert dataset.medium
-    return augmenting.with_copies(dataset, pictures, augmenting.redrawn(dataset.medium), 12), test
+    return augmenting.with_copies(dataset, pictures, augmenting.redrawn(dataset.medium), 20), test
 
 
 def _clips(path: Path) -> dict[str, Array]:
@@ -70,6 +70,12 @@ def _own_clips(_: list[Example]) -> dict[str, Any]:
 
 def _unseen(test: list[Example]) -> dict[str, Any]:
     return opening(one_of_each(test, 4))
+
+
+def _plainest(test: list[Example]) -> dict[str, Any]:
+    """Clips of like length in which much is seen to move."""
+    alike = [each for each in test if len(each.source) == 10]
+    return _unseen(sorted(alike, key=lambda each: -np.abs(np.diff(each.source, axis=0)).sum()))
 
 
 def _series(name: str, weaknesses: str, data: str) -> ModelPlan:
@@ -111,7 +117,7 @@ PLANS = {
         {
             "name": "Digits",
             "description": BUILT_IN["digits"].description,
-            "data": "1,438 digits, and slanted copies of them. A pixel runs from 0 to 16.",
+            "data": "1,438 digits, and slanted or unfinished copies of them. A pixel runs from 0 to 16.",
             "weaknesses": "Whatever it is shown, it names one digit. A style that its writers did not use is "
             "often misread.",
         },
@@ -143,6 +149,6 @@ PLANS = {
             "data": "8,000 clips of one shape on a straight path.",
             "weaknesses": "It needs a still camera and one thing that moves, and it knows four directions.",
         },
-        _unseen,
+        _plainest,
     ),
 }

@@ -10,7 +10,7 @@ from rnn_core.arrays import Array
 from rnn_core.datasets.dataset import Dataset, Example
 from rnn_core.datasets.hints import Hints, note_rows
 from rnn_core.datasets.sheets import MISSING, Sheet
-from rnn_core.datasets.timing import carried_forward, time_columns
+from rnn_core.datasets.timing import carried_forward, quantities
 from rnn_core.errors import InputError, Notice
 from rnn_core.media.medium import Medium
 from rnn_core.tracing.checks import counted, some
@@ -33,8 +33,8 @@ def label_column(sheet: Sheet, hints: Hints) -> int | None:
 def channels(sheet: Sheet, hints: Hints) -> list[int]:
     if hints.column_names:
         return list(dict.fromkeys(sheet.column(name, "columns") for name in hints.column_names))
-    others = {label_column(sheet, hints), *time_columns(sheet), *sheet.named(f"{_PEOPLE}|{_TAKES}|id|time.*")}
-    return [at for at in sheet.numeric if at not in others]
+    others = {label_column(sheet, hints), *sheet.named(f"{_PEOPLE}|{_TAKES}")}
+    return [at for at in quantities(sheet) if at not in others]
 
 
 def read_sensors(name: str, sheet: Sheet, columns: list[int], hints: Hints, notes: list[Notice]) -> Dataset:

@@ -11,7 +11,7 @@ from rnn_core.arrays import Array
 from rnn_core.datasets.dataset import Dataset, Example
 from rnn_core.datasets.hints import Hints
 from rnn_core.datasets.sheets import Sheet
-from rnn_core.datasets.timing import read_line, time_columns
+from rnn_core.datasets.timing import quantities, read_line, time_columns
 from rnn_core.errors import InputError, Notice
 from rnn_core.media.medium import Change, Line, Medium
 from rnn_core.media.series import changes
@@ -25,8 +25,7 @@ def chosen_columns(sheet: Sheet, hints: Hints) -> list[int]:
     """The first is forecast. Any others are read beside it."""
     if hints.column_names:
         return list(dict.fromkeys(sheet.column(name, "columns") for name in hints.column_names))
-    clock = time_columns(sheet)
-    values = [at for at in sheet.numeric if at not in clock and at not in sheet.named("id|index|unnamed.*")]
+    values = quantities(sheet) or [at for at in sheet.numeric if at not in time_columns(sheet)]
     if not values:
         raise InputError("Beside the time, there is no column of numbers. Add one.", "file")
     return [at for at in sheet.named("close.*|value|target|y") if at in values][:1] or values[:1]

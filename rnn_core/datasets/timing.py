@@ -35,14 +35,27 @@ def time_columns(sheet: Sheet) -> list[int]:
     year, month, day = (sheet.named(part)[:1] for part in ("year|yr", "month|mo", "day"))
     if year and month:
         return year + month + day
-    first = sheet.cells(0)[:50]
-    if len(sheet.names) > 1 and 0 in sheet.numeric:
-        steps = np.diff([number(cell, "point") or 0 for cell in first])
-        is_count = len(set(np.abs(steps))) == 1 and abs(steps[0]) == 1
-        if is_count or all(map(is_date, first)):
-            return [0]
-    named = [at for at in sheet.named(_TIMES) if at in sheet.numeric and len(sheet.numeric) > 1]
-    return [at for at in named if len(set(sheet.cells(at)[:50])) > 0.9 * len(first)][:1]
+    numeric = sheet.numeric if len(sheet.numeric) > 1 else []
+    firsts = {at: [row.at(at) for row in sheet.body[:50]] for at in numeric}
+    dated = [at for at in numeric[:2] if all(map(is_date, firsts[at]))]
+    named = [at for at in numeric if at in sheet.named(_TIMES) and len({*firsts[at]}) > 0.9 * len(firsts[at])]
+    return (dated + named + [at for at in numeric[:1] if _is_a_count(sheet, at)])[:1]
+
+
+def quantities(sheet: Sheet) -> list[int]:
+    """The columns of numbers that measure something, and neither tell the time nor number the rows."""
+    others = time_columns(sheet) + sheet.named(r"id|index|unnamed.*|time(stamp)?|year|month|day|hour")
+    return [at for at in sheet.numeric if at not in others and not (at == 0 and _is_a_count(sheet, at))]
+
+
+def _is_a_count(sheet: Sheet, column: int) -> bool:
+    steps = np.diff([number(row.at(column), "point") or 0 for row in sheet.body[:50]])
+    return (
+        len(sheet.numeric) > 1
+        and len(steps) > 1
+        and bool(np.mean(np.abs(steps) == 1) > 0.8)
+        and len({*np.sign(steps)}) == 1
+    )
 
 
 def _clock(sheet: Sheet, hints: Hints) -> Clock:

@@ -41,8 +41,8 @@ export function mountWorkbench() {
   mountVectors();
   mountPlayer(find("#player"));
   mountBatch(panel("batch"));
-  mountCubes(find("#cubes"));
   mountWindows(panel("batch"));
+  mountCubes(find("#cubes"));
   mountWords(find("#score"));
   mountRaw(find("#raw"));
   mountNetwork(panel("network"));

@@ -88,7 +88,7 @@ export function slidingWindow(line, medium, width) {
   );
   return html(
     "figure",
-    { class: "line" },
+    { class: "whole-line" },
     plot,
     html("label", { class: "sliding" }, "Slide the window", slider),
     keys,

@@ -22,7 +22,7 @@ export function mountCubes(element) {
   const surface = new Surface(find(".plot", element));
   let turn = RESTING;
   const draw = () => store.run && drawBlock(store.run, surface, element.clientWidth, turn);
-  keepDrawn(element, ["row", "axis"], draw);
+  keepDrawn(element, ["row", "axis", "material"], draw);
 
   /** @param {number} right @param {number} down */
   const turnBy = (right, down) => {
@@ -49,6 +49,14 @@ export function mountCubes(element) {
   );
 }
 
+/** Where the best-lit stretch of pixels begins. A frame's first few are a dark corner. @param {number[][]} frames @param {number} count @param {number} all */
+function brightestFeatures(frames, count, all) {
+  const sums = range(0, all - count + 1).map((start) =>
+    frames.flatMap((frame) => frame.slice(start, start + count)).reduce((a, b) => a + b),
+  );
+  return sums.indexOf(Math.max(...sums));
+}
+
 /** @param {Run} run @param {Surface} surface @param {number} width @param {{yaw: number, pitch: number}} turn */
 function drawBlock(run, surface, width, turn) {
   const x = run.shown("values", "x");
@@ -56,6 +64,8 @@ function drawBlock(run, surface, width, turn) {
   const firstRow = first + Math.floor((store.row - first) / MOST.rows) * MOST.rows;
   const rows = range(firstRow, Math.min(stop, firstRow + MOST.rows));
   const [steps, features] = [Math.min(x.shape[1], MOST.steps), Math.min(x.width, MOST.features)];
+  const lowest =
+    run.medium?.kind === "video" ? brightestFeatures(run.request.inputs[store.row], features, x.width) : 0;
   // Far enough apart that, at rest, one sheet hides little of the next.
   const spacing = clamp(Math.min(steps * 2.05, features * 3.1), 2, 9);
 
@@ -65,7 +75,11 @@ function drawBlock(run, surface, width, turn) {
     const ghosts = steps < x.shape[1] ? [] : cut.at_end ? cut.tokens.slice(0, 2) : cut.tokens.slice(-2);
     return range(0, features).flatMap((feature) => [
       ...range(0, steps).map(
-        (step) => /** @type {Cube} */ ({ at: [step, feature, sheet * spacing], index: [row, step, feature] }),
+        (step) =>
+          /** @type {Cube} */ ({
+            at: [step, feature, sheet * spacing],
+            index: [row, step, lowest + feature],
+          }),
       ),
       ...ghosts.map(
         (word, at) =>

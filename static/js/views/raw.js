@@ -142,7 +142,7 @@ const STRIPS = {
         svg("rect", { ...bounds, y: bounds.y + at * pitch, height: pitch, class: "being-read" }),
       ];
     });
-    return { height: TALL, labels: [gutterLabel(24, "Picture", "X is the row in the frame")], parts };
+    return { height: TALL, labels: [gutterLabel(24, "Picture", "X is the outlined row")], parts };
   },
   video(row) {
     const parts = inView(row).map((at) => greySquare(row.medium, row.steps[at], square(row, at)));
@@ -158,7 +158,7 @@ const STRIPS = {
     const sound =
       row.steps.length === row.run.request.inputs[store.row].length && soundOf(row.run, store.row);
     const top = sound ? WAVE : 0;
-    const labels = [gutterLabel(top + 20, "Log-mel", "X: the loudness of 24 pitches")];
+    const labels = [gutterLabel(top + 20, "Log-mel", "24 bands, high pitch on top")];
     const parts = [spectrogram(row.steps, across(row, top + 2, 48))];
     return sound
       ? {
@@ -190,7 +190,7 @@ function withGuesses(row) {
   const { run, first } = row;
   const guesses = run.drawing.so_far?.[store.row - run.drawing.rows[0]];
   if (!guesses) return strip;
-  const [top, isRoomy] = [strip.height + 1, timeline.columnWidth >= 58];
+  const [top, isRoomy] = [strip.height + 1, timeline.columnWidth >= 62];
   const [last] = guesses[first + row.steps.length - 1];
   const steps = inView(row).map((at) => first + at);
   const bars = steps.map((step) => {
@@ -212,7 +212,7 @@ function withGuesses(row) {
   const starts = steps.filter((step, at) => isRoomy || at === 0 || guesses[step][0] !== guesses[step - 1][0]);
   const names = starts.flatMap((step, at) => {
     const { x, width } = overSteps("encoder", [step, starts[at + 1] ?? steps[steps.length - 1] + 1], 0, 0);
-    const name = run.outputName(guesses[step][0]) + (isRoomy ? ` ${percent(guesses[step][1])}` : "");
+    const name = run.outputName(guesses[step][0]) + (isRoomy ? ` · ${percent(guesses[step][1])}` : "");
     const isLegible = fit(name, width, 11) === name || width > 40;
     return isLegible
       ? [

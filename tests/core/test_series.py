@@ -1,0 +1,190 @@
+"""Tables over time: how they are read, split, scaled and forecast."""
+
+import io
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import openpyxl
+import pytest
+
+import rnn_core
+from rnn_core import InputError, TooLargeError
+from rnn_core.datasets.hints import Hints
+from rnn_core.datasets.reading import read_dataset
+from rnn_core.media.backtest import backtest
+from rnn_core.training.recipe import Recipe, usual_choices
+from rnn_core.training.trainer import Trainer
+from tests.media import sales, sales_csv
+
+DAYS = [date(2021, 1, 5) + timedelta(at) for at in range(60)]
+VALUES = [round(950.25 + 7.5 * at + at % 3, 2) for at in range(60)]
+
+
+def read(content, **hints):
+    return read_dataset(content.encode() if isinstance(content, str) else content, "own.csv", Hints(**hints))
+
+
+def table(day="%Y-%m-%d", value=str, separator=",", days=DAYS):
+    rows = [
+        f"{each.strftime(day)}{separator}{value(number)}" for each, number in zip(days, VALUES, strict=False)
+    ]
+    return [f"Date{separator}Price", *rows]
+
+
+def german(number):
+    return f"{number:,.2f}".translate(str.maketrans(",.", ".,"))
+
+
+def workbook():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in [["Prices"], [], ["Date", "Price"], *zip(DAYS, VALUES, strict=True)]:
+        book.active.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+SPELLINGS = ["%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%Y%m%d", "%d-%b-%y", '"%B %d, %Y"', "%Y/%m/%d 00:00:00"]
+AS_SAVED = {
+    **{spelling: table(spelling) for spelling in [*SPELLINGS, '"%a, %d %b %Y"', "%Y-%m-%dT00:00:00-05:00"]},
+    "dollars": table(value=lambda number: f'"${number:,.2f}"'),
+    "euros": table("%d.%m.%Y", lambda number: f"{german(number)} €", ";"),
+    "spaced thousands": table(value=lambda number: german(number).replace(".", "\u202f"), separator="\t"),
+    "newest first": [table()[0], *table()[:0:-1]],
+    "titled": ["Prices of 2021", "Updated,2021-04-01 by us", "", *table(), "", "Source: the shop"],
+    "no header": table()[1:],
+    "numbered": [f"{at - 1 if at else ''},{row}" for at, row in enumerate(table())],
+    "ticker": ["Price,Close", "Ticker,X", "Date,", *table()[1:]],
+}
+
+
+@pytest.mark.parametrize("name", [*AS_SAVED, "workbook"])
+def test_a_series_is_the_same_however_it_was_saved(name):
+    dataset, _ = read(workbook() if name == "workbook" else "\r\n".join(AS_SAVED[name]))
+    assert (dataset.line.times, dataset.line.columns) == (list(map(str, DAYS)), [VALUES])
+
+
+@pytest.mark.parametrize(
+    "spelling", ["{0}-{1:02}", "{1}/{0}", "{2} {0}", "{0},{1}", "{0}-{1:02}-01", "{0}M{1:02}"]
+)
+def test_months_are_spelled_in_many_ways(spelling):
+    head = "year,month,sales" if spelling == "{0},{1}" else "when,sales"
+    rows = [f"{spelling.format(y, m, date(y, m, 1).strftime('%b'))},{value}" for y, m, value in sales()]
+    assert read("\n".join([head, *rows]))[0].line == read(sales_csv())[0].line
+
+
+@pytest.mark.parametrize(
+    ("content", "field", "answer", "first"),
+    [
+        (table("%d/%m/%Y", days=[date(2001 + at, 2, 3) for at in range(40)]), "day_first", True, "2001-02"),
+        (
+            table(value=lambda number: f"{number / 500:.3f}".replace(".", ","), separator=";"),
+            "decimal",
+            "comma",
+            "2021-01-05",
+        ),
+    ],
+)
+def test_what_is_ambiguous_is_asked(content, field, answer, first):
+    with pytest.raises(InputError, match="Say which") as refusal:
+        read("\n".join(content))
+    assert refusal.value.where == (field,)
+    line = read("\n".join(content), **{field: answer})[0].line
+    assert (line.times[0], line.columns[0][0] < 1000) == (first, True)
+
+
+def test_gaps_take_the_value_before_and_are_never_an_answer():
+    rows = table()
+    rows[21] = f"{DAYS[20]},NA"
+    del rows[31]
+    dataset, account = read("\n".join(rows), window=4)
+    assert dataset.line.times == list(map(str, DAYS))
+    assert [dataset.line.columns[0][at] for at in dataset.line.filled] == [VALUES[19], VALUES[29]]
+    assert len(dataset.examples) == 60 - 4 - 2
+    assert f"Filled 2 gaps with the value before: “{DAYS[20]}”" in account.notes[-1].message
+
+
+def test_weekends_are_not_gaps():
+    days = [day for at in range(90) if (day := DAYS[0] + timedelta(at)).weekday() < 5]
+    dataset, account = read("\n".join(table(days=days)))
+    assert (dataset.line.filled, [note.code for note in account.notes]) == ([], ["uneven"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "hints", "cause"),
+    [
+        ([*table()[:9], f"{DAYS[8]},12 apples", *table()[10:]], {}, "Line 10 has “12 apples”"),
+        (table() + table()[1:], {}, "several series"),
+        (table()[:8], {}, "too few"),
+        (table(), {"columns": "cost"}, "no column “cost”"),
+        (table(value=lambda number: number - 1000), {"change": "log_difference"}, "above 0"),
+        (["a,b", "c,d"], {"kind": "series"}, "No numbers"),
+    ],
+)
+def test_a_series_that_cannot_be_used_is_told_why(rows, hints, cause):
+    with pytest.raises(InputError, match=cause):
+        read("\n".join(rows), **hints)
+
+
+def test_too_many_windows_are_refused():
+    with pytest.raises(TooLargeError, match="numbers in all the examples"):
+        read("\n".join(map(str, range(8000))), window=1000)
+
+
+def trained(content, steps, **hints):
+    dataset, _ = read(content, **hints)
+    trainer = Trainer(dataset, Recipe(**usual_choices("forecast", "series"), max_steps=steps))
+    list(trainer.run())
+    return trainer.best_model()
+
+
+def test_a_trend_with_a_season_beats_persistence_with_no_settings():
+    model = trained(sales_csv(), 200)
+    assert (model.interface.medium.change, model.interface.medium.window) == ("log_difference", 14)
+    assert model.card.score.value < model.card.score.baseline / 2
+
+
+@pytest.mark.parametrize("scaling", ["z-score", "min-max"])
+def test_the_last_fifth_has_no_part_in_training(scaling):
+    rows = sales_csv().splitlines()
+    other = rows[:97] + [f"{row[:7]},{9 + at}" for at, row in enumerate(rows[97:])]
+    one, two = (trained("\n".join(each), 30, scaling=scaling, horizon=3) for each in (rows, other))
+    assert one.interface == two.interface
+    assert all(np.array_equal(one.weights[name], two.weights[name]) for name in one.weights)
+
+
+@pytest.mark.parametrize("change", ["none", "difference", "log_difference"])
+def test_forecasts_targets_and_scores_are_in_the_series_own_units(change):
+    model = trained(sales_csv(), 10, change=change, horizon=3, window=6)
+    values = np.array([value for *_, value in sales()])
+    windows = [values[end - 6 : end, None] for end in range(96, 118)]
+    right = np.array([values[end : end + 3] for end in range(96, 118)])
+    said = np.array(rnn_core.trace(inputs=windows, model=model).predictions)
+    assert rnn_core.trace(inputs=windows, targets=said, model=model).loss < 1e-6
+    for score in (model.card.score, backtest(model, model.card.line).score):
+        assert score.value == pytest.approx(np.sqrt(np.mean((said - right) ** 2)), rel=1e-4)
+        assert score.baseline == pytest.approx(np.sqrt(np.mean((values[95:117, None] - right) ** 2)))
+
+
+def recording(people=5):
+    start, rows = datetime(2024, 1, 1), ["time,subject,x,y,activity"]
+    for at in range(people * 200):
+        label, pace = ("Walk", 0.2) if at // 100 % 2 else ("Run", 0.6)
+        rows.append(f"{start + timedelta(seconds=at)},p{at // 200},{np.sin(at * pace):.3f},{at % 11},{label}")
+    return "\n".join(rows)
+
+
+def test_a_recording_is_cut_into_windows_and_whole_people_are_held_out():
+    dataset, account = read(recording(), window=30)
+    assert (dataset.kind, dataset.features) == ("sensors", ["x", "y"])
+    assert [(len(source), label) for source, label in dataset.examples[2:4]] == [(30, "Run"), (30, "Walk")]
+    assert "Left out 100 rows" in account.notes[0].message
+    held = set(map(id, Trainer(dataset, Recipe(validation=0.2)).held_out))
+    people = [group for group, each in zip(dataset.groups, dataset.examples, strict=True) if id(each) in held]
+    assert (len(set(people)), len(people)) == (1, 6)
+
+
+def test_rows_that_are_separate_things_are_windows_of_one():
+    random = np.random.default_rng(0)
+    rows = [f"{random.normal(at // 50):.2f},{random.normal():.2f},{'ab'[at // 50]}" for at in range(100)]
+    dataset, _ = read("\n".join(["length,depth,kind", *rows]))
+    assert (dataset.medium.window, len(dataset.examples)) == (1, 100)
