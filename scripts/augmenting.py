@@ -62,3 +62,13 @@ def said_otherwise(wave: Array, random: Random) -> Array:
     wave = np.convolve(wave, [1, *random.normal(0, 0.35, 3)])
     wave = np.pad(wave / np.abs(wave).max(), random.integers(0, 2000, 2))
     return audio.log_mel(audio.trimmed(wave + random.normal(0, 10 ** random.uniform(-3.5, -1.7), len(wave))))
+
+
+def glimpsed(frames: Array, random: Random) -> Array:
+    """A frame or three from anywhere. From these the network learns to be unsure after only one."""
+    start = random.integers(len(frames) - 2)
+    return (
+        frames[[random.integers(len(frames))]]
+        if random.random() < 0.5
+        else frames[start : start + random.integers(2, 4)]
+    )

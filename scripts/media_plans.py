@@ -41,6 +41,12 @@ def _digits(_: Path) -> tuple[Dataset, list[Example]]:
     return augmenting.with_copies(dataset, pictures, augmenting.redrawn(dataset.medium), 20), test
 
 
+def _motion(_: Path) -> tuple[Dataset, list[Example]]:
+    dataset = replace(motion.dataset(8000), credit=BUILT_IN["motion"].credit)
+    clips = [np.asarray(each.source) for each in dataset.examples]
+    return augmenting.with_copies(dataset, clips, augmenting.glimpsed, 1), motion.dataset(1000, 1).examples
+
+
 def _clips(path: Path) -> dict[str, Array]:
     with zipfile.ZipFile(path) as archive:
         return {name: audio.decode(archive.read(name)) for name in archive.namelist() if "." in name}
@@ -137,11 +143,8 @@ PLANS = {
         _own_clips,
     ),
     "motion": ModelPlan(
-        lambda _: (
-            replace(motion.dataset(8000), credit=BUILT_IN["motion"].credit),
-            motion.dataset(1000, 1).examples,
-        ),
-        {"units": 32, "batch_size": 64},
+        _motion,
+        {"units": 32, "batch_size": 64, "patience": 8},
         {
             "name": "Motion",
             "description": "Which way does the shape move? No single frame tells. Reverse the clip, and the "

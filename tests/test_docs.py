@@ -24,14 +24,15 @@ from app.schemas.response import TraceReply
 from app.schemas.training import TrainRequest
 from app.storage.models import BUILT_IN, Models
 from rnn_core import limits
+from rnn_core.datasets.hints import Hints
 from rnn_core.formats.assumptions import Assumptions
 from rnn_core.tracing.settings import Settings
 from tests.support import CELLS
 
 ROOT = Path(__file__).resolve().parent.parent
-API, PYTHON, WIRINGS, EXPLAINING, MODELS, TRAINING, IMPORTING = (
+API, PYTHON, WIRINGS, EXPLAINING, MODELS, TRAINING, IMPORTING, MEDIA = (
     (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
-    for name in ("api", "python", "wirings", "explaining", "models", "training", "importing")
+    for name in ("api", "python", "wirings", "explaining", "models", "training", "importing", "media")
 )
 QUESTIONS = WIRINGS + EXPLAINING + MODELS + IMPORTING
 
@@ -142,7 +143,8 @@ def test_the_tokenizers_split_as_shown():
     "command",
     [
         command
-        for block in blocks(section("Plain text") + section("JSON"), "sh")
+        for block in blocks(section("Plain text") + section("JSON") + MEDIA, "sh")
+        if " -F " not in block
         for command in re.split(r"\n(?=curl)", block)
     ],
     ids=lambda _: "example",
@@ -191,6 +193,10 @@ def test_every_assumption_and_finding_is_listed():
     source = (ROOT / "rnn_core" / "analysis" / "diagnosis.py").read_text(encoding="utf-8")
     names = [*(field.name for field in fields(Assumptions)), *re.findall(r'Finding\(\s*"(\w+)"', source)]
     assert [name for name in names if f"`{name}`" not in IMPORTING] == []
+
+
+def test_every_hint_about_a_file_is_listed():
+    assert [field.name for field in fields(Hints) if f"`{field.name}`" not in TRAINING + MEDIA] == []
 
 
 def test_every_training_field_is_listed():

@@ -94,7 +94,11 @@ export function chart({
       .map((row) => trace([row], () => values[row], "filled dot")),
     ...said.map((value, at) => trace([(end ?? 0) + at], () => value, "forecast dot")),
     ...limits.map((value) =>
-      svg("text", { x: LEFT - 4, y: y(value) + 3, class: "tiny end" }, quantity(value, 3)),
+      svg(
+        "text",
+        { x: LEFT - 4, y: y(value) + 3, class: "tiny end" },
+        quantity(value, limits[0] > 0.9 * limits[1] ? 5 : 3),
+      ),
     ),
     svg("text", { x: LEFT, y: height - 3, class: "tiny" }, line.times[first]),
     svg("text", { x: left(lastTime + 1), y: height - 3, class: "tiny end" }, line.times[lastTime]),

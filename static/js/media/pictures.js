@@ -87,7 +87,7 @@ export function thumbnail(medium, steps, height) {
     (at, _, all) => steps[Math.round((at * (steps.length - 1)) / Math.max(1, all.length - 1))],
   );
   const width =
-    { images: height, video: frames.length * (height + 2) - 2 }[String(medium.kind)] ?? 3.5 * height;
+    { images: height, video: frames.length * (height + 2) - 2 }[String(medium.kind)] ?? 4 * height;
   const bounds = { x: 0, y: 0, width, height };
   const drawn = {
     images: () => greySquare(medium, steps.flat(), bounds),

@@ -83,6 +83,6 @@ export function drawCurves(all, step) {
     lines((each) => each.gradient_norm),
     start?.recipe.clip,
     "clipped to",
-    { type: "log", tickformat: "~g", nticks: 5 },
+    { type: "log", tickformat: "~g", dtick: "D2" },
   );
 }

@@ -68,7 +68,7 @@ export function mountBatch(panel) {
           },
           html("span", { class: "axis-batch" }, row + 1),
           run.medium
-            ? thumbnail(run.medium, run.request.inputs[row], run.medium.kind === "images" ? 64 : 44)
+            ? thumbnail(run.medium, run.request.inputs[row], run.medium.kind === "images" ? 64 : 36)
             : isShort
               ? sideBySide(slots[at])
               : stacked(slots[at]),

@@ -27,7 +27,10 @@ export function mountWindows(panel) {
       run.reply.predictions[store.row],
       store.view.baseline,
     ];
-    const size = { width: plot.clientWidth, height: HEIGHT };
+    const size = {
+      width: plot.clientWidth,
+      height: document.body.matches(".pared-down") ? 2 * HEIGHT : HEIGHT,
+    };
     const drawn = chart({
       line,
       medium: run.medium,

@@ -157,7 +157,8 @@ function drawWords(run) {
     const fontSize = columnWidth < 64 || run.medium ? 11 : 13;
     const text =
       every > 1
-        ? step % every === 0 && (run.medium ? isReal && word : String(step))
+        ? step % every === 0 &&
+          (run.medium ? isReal && centre + needed / 2 < width + 6 && word : String(step))
         : fit(word, columnWidth - 5, fontSize);
     return [
       (every === 1 || colour || !isReal) &&
