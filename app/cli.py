@@ -13,6 +13,8 @@ from pathlib import Path
 
 import uvicorn
 
+from app.config import PREFIX, Config, read_config
+
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
@@ -45,6 +47,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         help="a domain name to answer to, such as a proxy's",
     )
     parser.add_argument("--lessons", type=Path, metavar="FOLDER", help="lesson files of your own")
+    parser.add_argument("--classroom", action="store_true", help="nobody may change what is stored")
+    parser.add_argument("--max-stored", type=int, metavar="MIB", help="a cap on models and data sets (4096)")
+    parser.add_argument("--root-path", metavar="PATH", help="where a proxy serves it, such as /lens")
     parser.add_argument("--no-browser", action="store_true", help="do not open the page")
     parser.add_argument("--version", action="version", version=version("rnn-lens"))
     options = parser.parse_args(arguments)
@@ -53,15 +58,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if options.workers < 1:
         parser.error("--workers must be 1 or more")
 
-    # Through the environment, which is what reaches the server's processes.
-    os.environ["RNN_LENS_HOSTS"] = ",".join(
-        [os.environ.get("RNN_LENS_HOSTS", ""), options.host, *options.allow_host]
-    )
-    os.environ["RNN_LENS_LISTENING"] = options.host
-    if options.lessons:
-        if not options.lessons.is_dir():
-            parser.error("--lessons must be a folder")
-        os.environ["RNN_LENS_LESSONS"] = str(options.lessons.absolute())
+    if options.lessons and not options.lessons.is_dir():
+        parser.error("--lessons must be a folder")
+
+    config = _configure(options)
     _check_address(options.host, options.port)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{options.port}/"
@@ -78,9 +78,26 @@ def main(arguments: Sequence[str] | None = None) -> None:
         host=options.host,
         port=options.port,
         workers=options.workers,
+        root_path=config.root_path,
         log_level="warning",
         timeout_graceful_shutdown=2,  # or it would wait for every training run to end
     )
+
+
+def _configure(options: argparse.Namespace) -> Config:
+    """A flag overrides its variable."""
+    flags = {
+        "hosts": ",".join([read_config().hosts, options.host, *options.allow_host]),
+        "listening": options.host,
+        "lessons": options.lessons and options.lessons.absolute(),
+        "classroom": options.classroom or None,
+        "max_stored": options.max_stored,
+        "root_path": options.root_path and options.root_path.rstrip("/"),
+    }
+    os.environ.update({PREFIX + name.upper(): str(flag) for name, flag in flags.items() if flag is not None})
+    # Each process keeps to one thread, so more would only be started to lie idle.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    return read_config()
 
 
 def _check_address(host: str, port: int) -> None:

@@ -1,17 +1,16 @@
 """Assembles the web application."""
 
-import mimetypes
-import os
+import sys
 from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
-from fastapi.staticfiles import StaticFiles
 from threadpoolctl import threadpool_limits
 
-from app import errors, openapi
+from app import assets, errors, openapi
+from app.admission import Admission
+from app.config import read_config
 from app.origins import SameOriginOnly
-from app.paths import STATIC
 from app.routes import (
     datasets,
     diagnosing,
@@ -28,7 +27,6 @@ from app.routes import (
 )
 from app.security import SecurityHeaders
 from app.services import Services
-from app.storage.folder import data_folder
 
 
 class _Application(FastAPI):
@@ -41,8 +39,9 @@ class _Application(FastAPI):
 def create_app() -> FastAPI:
     # The matrices are small and requests come side by side, so BLAS's own threads only get in the way.
     threadpool_limits(1)
-    # Some Windows registries call .js text/plain, and browsers then refuse to load the modules.
-    mimetypes.add_type("text/javascript", ".js")
+    # A light request waits for the interpreter many times. Beside a heavy one, the usual 5 ms would add up.
+    sys.setswitchinterval(0.0005)
+    config = read_config()
 
     app = _Application(
         title="RNN Lens",
@@ -51,9 +50,10 @@ def create_app() -> FastAPI:
         docs_url=None,  # FastAPI's own pages load from a CDN
         redoc_url=None,
     )
-    app.state.services = Services(data_folder())
+    app.state.services = Services(config)
     errors.install(app)
-    app.add_middleware(SameOriginOnly, hosts=os.environ.get("RNN_LENS_HOSTS", "").split(","))
+    app.add_middleware(Admission)
+    app.add_middleware(SameOriginOnly, hosts=config.hosts.split(","))
     app.add_middleware(SecurityHeaders)
     for routes in (
         trace,
@@ -68,9 +68,7 @@ def create_app() -> FastAPI:
         lessons,
         teaching,
         pages,
+        assets,
     ):
         app.include_router(routes.router)
-    app.mount("/static", StaticFiles(directory=STATIC))
-    app.mount("/vendor/plotly", StaticFiles(packages=[("plotly", "package_data")]))
-    app.mount("/vendor/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
     return app

@@ -1,18 +1,19 @@
 """Renders the templates, for the server or as one file that needs none."""
 
+import gzip
 import json
-import mimetypes
 import re
 from base64 import b64encode
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from fastapi import Request, Response
+from fastapi.responses import HTMLResponse
 from fastapi.templating import Jinja2Templates
 
+from app import assets
 from app.descriptions import summaries
-from app.paths import ROOT, STATIC, TEMPLATES
+from app.paths import STATIC, TEMPLATES
 from app.security import IMPORT_MAP
 from app.services import services
 from rnn_core import limits
@@ -45,10 +46,16 @@ def page(request: Request, template: str, status: int = 200, **context: Any) -> 
     shared = {
         "root": request.scope.get("root_path", ""),
         "import_map": IMPORT_MAP,
-        "address": str,
+        "address": assets.address,
+        "classroom": services(request).config.classroom,
         "limits": limits,
     }
-    return _templates.TemplateResponse(request, template, shared | context, status)
+    text = _templates.get_template(template).render(shared | context)
+    if "gzip" not in request.headers.get("accept-encoding", ""):
+        return HTMLResponse(text, status)
+    return HTMLResponse(
+        gzip.compress(text.encode(), 1), status, {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
+    )
 
 
 def workbench(request: Request, entry: str, **context: Any) -> Response:
@@ -65,7 +72,7 @@ def workbench(request: Request, entry: str, **context: Any) -> Response:
 def standalone_workbench(request: Request, models: list[dict[str, Any]], embedded: str) -> Response:
     """Every file that the page would fetch is inside it, as a data: address."""
     entry = "standalone.js"
-    imports = {f"lens/{name}": _inlined(f"static/js/{name}") for name in _modules(entry)}
+    imports = {f"lens/{name}": _inlined(f"js/{name}") for name in _modules(entry)}
     return workbench(
         request,
         entry,
@@ -77,7 +84,5 @@ def standalone_workbench(request: Request, models: list[dict[str, Any]], embedde
     )
 
 
-def _inlined(path: str) -> str:
-    plotly = files("plotly") / "package_data" / "plotly.min.js"
-    content = (plotly if path.startswith("vendor/") else ROOT / path).read_bytes()
-    return f"data:{mimetypes.guess_type(path)[0]};charset=utf-8;base64,{b64encode(content).decode()}"
+def _inlined(name: str) -> str:
+    return f"data:{assets.media_type(name)};charset=utf-8;base64,{b64encode(assets.content(name)).decode()}"

@@ -7,8 +7,10 @@ from hashlib import sha256
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app import assets
+
 # The page's only inline script. Modules import each other by bare names, which it resolves.
-IMPORT_MAP = json.dumps({"imports": {"lens/": "./static/js/"}})
+IMPORT_MAP = json.dumps({"imports": {"lens/": f"./{assets.address('js/')}"}})
 
 _POLICY = "; ".join(
     [
@@ -35,7 +37,6 @@ class SecurityHeaders:
                 headers = MutableHeaders(scope=message)
                 headers["Content-Security-Policy"] = _POLICY
                 headers["X-Content-Type-Options"] = "nosniff"
-                # Ask again each time, so that an upgrade never leaves old and new modules mixed.
                 headers.setdefault("Cache-Control", "no-cache")
             await send(message)
 

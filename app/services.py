@@ -1,10 +1,8 @@
 """What the routes share."""
 
-import os
-from pathlib import Path
-
 from fastapi import Request
 
+from app.config import Config
 from app.lessons.files import Lessons
 from app.storage.datasets import Datasets
 from app.storage.models import Models
@@ -13,10 +11,10 @@ from app.workload import Workload
 
 
 class Services:
-    def __init__(self, data: Path) -> None:
-        self.workload = Workload()
-        self.lessons = Lessons(Path(os.environ.get("RNN_LENS_LESSONS") or data / "lessons"))
-        self.models, self.datasets, self.runs = Models(data), Datasets(data), Runs(data)
+    def __init__(self, config: Config) -> None:
+        self.config, self.workload = config, Workload()
+        self.lessons = Lessons(config.lessons or config.folder / "lessons")
+        self.models, self.datasets, self.runs = Models(config), Datasets(config), Runs(config)
 
 
 def services(request: Request) -> Services:

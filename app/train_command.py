@@ -16,10 +16,11 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from app import bodies
+from app.config import read_config
 from app.errors import Refusal
 from app.schemas.library import DatasetUpload
 from app.schemas.training import Architecture, Method, TrainRequest
-from app.storage.folder import data_folder, new_id, write_whole
+from app.storage.folder import new_id, write_whole
 from app.storage.models import Models
 from rnn_core import InputError, Model, limits
 from rnn_core.datasets.builtin import BUILT_IN, DISTRACTORS
@@ -166,5 +167,5 @@ def _save(model: Model, output: Path | None) -> None:
         write_whole(output, native.to_bytes(model))
         print(f"Saved as {output}.")
     else:
-        Models(data_folder()).save(model_id := new_id(), model)
+        Models(read_config()).save(model_id := new_id(), model)
         print(f"Saved as the model {model_id}. Run rnn-lens, and open it from the Models page.")

@@ -11,6 +11,11 @@ from app.errors import Refusal
 Result = TypeVar("Result")
 
 _HEAVY_WORK = 500_000_000  # multiplications; some tens of milliseconds
+SMALL_BODY = 200_000  # bytes
+
+
+def busy(message: str = "The server is busy with other requests. Try again in a moment.") -> Refusal:
+    return Refusal(429, message, "busy", headers={"Retry-After": "2"})
 
 
 class Lane:
@@ -20,8 +25,7 @@ class Lane:
 
     async def run(self, job: Callable[[], Result]) -> Result:
         if self._room == 0:
-            message = "The server is busy with other requests. Try again in a moment."
-            raise Refusal(429, message, "busy", headers={"Retry-After": "2"})
+            raise busy()
         self._room -= 1
         try:
             return await to_thread.run_sync(job, limiter=self._limiter)
@@ -32,14 +36,15 @@ class Lane:
 class Workload:
     def __init__(self) -> None:
         self.light = Lane(running=2, waiting=256)
-        self.heavy = Lane(running=1, waiting=8)
+        self.heavy = Lane(running=1, waiting=16)
+        # Reading a file is mostly quick, but its size does not tell.
+        self.files = Lane(running=1, waiting=128)
 
     def for_work(self, work: int) -> Lane:
         return self.heavy if work > _HEAVY_WORK else self.light
 
     def for_body(self, body: bytes) -> Lane:
-        return self.heavy if len(body) > 200_000 else self.light
+        return self.heavy if len(body) > SMALL_BODY else self.light
 
     def for_file(self, content: bytes) -> Lane:
-        """A small archive can hold much."""
-        return self.heavy if content.startswith(b"PK") else self.for_body(content)
+        return self.heavy if content.startswith(b"PK") or len(content) > 10 * SMALL_BODY else self.files

@@ -32,6 +32,7 @@ FEATURES = Limit(8192, "input features", "Use a smaller embedding or fewer featu
 LAYERS = Limit(8, "layers", "Use fewer layers.")
 WORDS = Limit(500_000, "embedding rows or outputs", "Number the words and classes from 0, without gaps.")
 PARAMETERS = Limit(64_000_000, "parameters", "Use fewer units, layers, words or outputs.")
+TRAINED = Limit(8_000_000, "parameters to train", "Use fewer units, layers or words.")
 WEIGHT_BYTES = Limit(256 * 2**20, "bytes for its weights", "Use float32, or a smaller model.")
 KEPT_BYTES = Limit(256 * 2**20, "bytes for its intermediate values", _SMALLER)
 WORK = Limit(30_000_000_000, "multiplications", _SMALLER)

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 import rnn_core
 from app import cli
+from app.config import Config
 from app.lessons.files import Lessons
 from app.lessons.playing import Player
 from app.main import create_app
@@ -215,5 +216,5 @@ def test_each_score_is_the_one_in_the_model(name):
 def test_the_lesson_in_the_docs_plays(tmp_path):
     [written] = blocks((ROOT / "docs" / "teaching.md").read_text(encoding="utf-8"), "yaml")
     (tmp_path / "mine.yaml").write_text(written, encoding="utf-8")
-    [step] = Player(Lessons(tmp_path).open("mine"), Models(tmp_path)).shown_steps()
+    [step] = Player(Lessons(tmp_path).open("mine"), Models(Config(data=tmp_path))).shown_steps()
     assert step.end.request["model"] == {"cell": "lstm"}

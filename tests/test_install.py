@@ -121,8 +121,8 @@ def test_it_serves_the_pages(server, path):
 
 
 def test_it_serves_its_scripts_and_those_of_its_dependencies(server):
-    assert server.get("/static/js/store.js").content == (ROOT / "static/js/store.js").read_bytes()
-    for path in ("/vendor/plotly/plotly.min.js", "/vendor/swagger/swagger-ui-bundle.js"):
+    assert server.get("/static/any/js/store.js").content == (ROOT / "static/js/store.js").read_bytes()
+    for path in ("/static/any/plotly.min.js", "/static/any/swagger-ui-bundle.js"):
         assert server.head(path).status_code == 200, path
 
 

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 from fastapi import APIRouter, Request
 
-from app import bodies, openapi
+from app import bodies, classroom, openapi
 from app.schemas.library import DatasetDetails, DatasetList, DatasetSummary, DatasetUpload, UploadedDataset
 from app.schemas.response import errors
 from app.services import services
@@ -51,6 +52,11 @@ def _details(dataset_id: str | None, dataset: Dataset) -> dict[str, Any]:
     }
 
 
+@cache
+def _built_in_details(dataset_id: str) -> DatasetDetails:
+    return DatasetDetails(**_details(dataset_id, BUILT_IN[dataset_id].dataset()))
+
+
 @router.get("", summary="List the built-in tasks and the uploaded data sets")
 def list_datasets(request: Request) -> DatasetList:
     known: dict[str, Heading | BuiltIn] = {**BUILT_IN, **services(request).datasets.headings()}
@@ -61,13 +67,15 @@ def list_datasets(request: Request) -> DatasetList:
     "",
     summary="Upload a data set",
     status_code=201,
-    responses=errors(413, 422, 429, 507),
+    responses=errors(403, 413, 422, 429, 507),
     openapi_extra=openapi.form(DatasetUpload),
 )
 async def add_dataset(request: Request) -> UploadedDataset:
     """Texts or measurements (CSV, TSV, JSON Lines, xlsx), CoNLL, plain text, or a zip of labelled folders."""
     upload, filename = await bodies.read_form(request, DatasetUpload, limits.DATA_BYTES)
     shared = services(request)
+    if upload.store:
+        classroom.refuse_changes(request)
 
     def read() -> UploadedDataset:
         dataset, account = read_dataset(upload.file, filename, upload.hints())
@@ -80,13 +88,19 @@ async def add_dataset(request: Request) -> UploadedDataset:
 @router.get("/{dataset_id}", summary="Describe a data set", responses=errors(404, 422, 429))
 async def describe_dataset(request: Request, dataset_id: str) -> DatasetDetails:
     shared = services(request)
-    return await shared.workload.light.run(
+    if dataset_id in BUILT_IN:
+        return await shared.workload.files.run(lambda: _built_in_details(dataset_id))
+    return await shared.workload.heavy.run(
         lambda: DatasetDetails(**_details(dataset_id, shared.datasets.open(dataset_id)))
     )
 
 
 @router.delete(
-    "/{dataset_id}", summary="Delete an uploaded data set", status_code=204, responses=errors(403, 404, 507)
+    "/{dataset_id}",
+    summary="Delete an uploaded data set",
+    dependencies=classroom.CHANGES_WHAT_IS_STORED,
+    status_code=204,
+    responses=errors(403, 404, 507),
 )
 def delete_dataset(request: Request, dataset_id: str) -> None:
     services(request).datasets.delete(dataset_id)

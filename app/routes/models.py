@@ -11,6 +11,7 @@ from fastapi.responses import FileResponse
 from starlette.datastructures import UploadFile
 
 from app import bodies, openapi
+from app.classroom import CHANGES_WHAT_IS_STORED
 from app.descriptions import details, summaries
 from app.importer import import_apart
 from app.schemas.library import FileUpload, ModelChange, ModelDetails, ModelList, ModelUpload
@@ -38,8 +39,9 @@ def list_models(request: Request) -> ModelList:
 @router.post(
     "/models",
     summary="Add a model file",
+    dependencies=CHANGES_WHAT_IS_STORED,
     status_code=201,
-    responses=errors(413, 422, 429, 507),
+    responses=errors(403, 413, 422, 429, 507),
     openapi_extra=openapi.form(ModelUpload),
 )
 async def add_model(request: Request) -> ModelDetails:
@@ -68,6 +70,7 @@ async def add_model(request: Request) -> ModelDetails:
 @router.post(
     "/models/{model_id}/vocabulary",
     summary="Give an imported model its vocabulary",
+    dependencies=CHANGES_WHAT_IS_STORED,
     responses=errors(403, 404, 413, 422, 429, 507),
     openapi_extra=openapi.form(FileUpload),
 )
@@ -90,6 +93,7 @@ def describe_model(request: Request, model_id: str) -> ModelDetails:
 @router.patch(
     "/models/{model_id}",
     summary="Rename a model, or keep assumptions about it",
+    dependencies=CHANGES_WHAT_IS_STORED,
     responses=errors(403, 404, 413, 422, 429, 507),
     openapi_extra=openapi.body(ModelChange),
 )
@@ -110,7 +114,11 @@ async def change_model(request: Request, model_id: str) -> ModelDetails:
 
 
 @router.delete(
-    "/models/{model_id}", summary="Delete a model", status_code=204, responses=errors(403, 404, 507)
+    "/models/{model_id}",
+    summary="Delete a model",
+    dependencies=CHANGES_WHAT_IS_STORED,
+    status_code=204,
+    responses=errors(403, 404, 507),
 )
 def delete_model(request: Request, model_id: str) -> None:
     services(request).models.delete(model_id)

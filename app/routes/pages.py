@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
+from app import classroom
 from app.pages import page, workbench
 from rnn_core.datasets.builtin import DISTRACTORS
 
@@ -15,7 +16,7 @@ def explore(request: Request) -> Response:
 
 @router.get("/train", include_in_schema=False)
 async def train(request: Request) -> Response:
-    return page(request, "train.html", distractors=DISTRACTORS)
+    return page(request, "train.html", distractors=DISTRACTORS, classroom_seconds=classroom.SECONDS)
 
 
 @router.get("/models", include_in_schema=False)

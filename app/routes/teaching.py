@@ -35,8 +35,8 @@ class Addresses:
 
 
 @router.get("/api/v1/addresses", summary="Where other machines can reach this server")
-def addresses() -> Addresses:
-    listening = os.environ.get("RNN_LENS_LISTENING", "127.0.0.1")
+def addresses(request: Request) -> Addresses:
+    listening = services(request).config.listening
     if any(map(os.path.exists, ("/.dockerenv", "/run/.containerenv"))) and listening == "0.0.0.0":
         return Addresses([], in_container=True)
     own = [each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips if isinstance(each.ip, str)]

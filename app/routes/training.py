@@ -1,17 +1,20 @@
 """POST /api/v1/train, and stopping a run."""
 
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing
+
 import anyio
 import orjson
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from app import bodies, openapi
+from app import bodies, classroom, openapi
 from app.errors import Refusal
 from app.schemas.response import errors
 from app.schemas.training import Event, Stopped, TrainRequest
 from app.services import services
-from app.training.runs import Run
+from rnn_core.datasets.builtin import BUILT_IN
 
 router = APIRouter(prefix="/api/v1", tags=["Training"])
 
@@ -19,16 +22,19 @@ _LINES = "application/x-ndjson"
 
 
 class _EventStream(StreamingResponse):
-    def __init__(self, run: Run, first: bytes) -> None:
+    def __init__(self, first: bytes, rest: AsyncGenerator[bytes, None]) -> None:
+        async def lines() -> AsyncIterator[bytes]:
+            yield first
+            async for line in rest:
+                yield line
+
         # The header asks a proxy to pass each line on at once.
-        super().__init__(run.events(first), media_type=_LINES, headers={"X-Accel-Buffering": "no"})
-        self.run = run
+        super().__init__(lines(), media_type=_LINES, headers={"X-Accel-Buffering": "no"})
+        self._rest = rest
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
+        async with aclosing(self._rest):
             await super().__call__(scope, receive, send)
-        finally:
-            self.run.release()
 
 
 @router.post(
@@ -37,27 +43,26 @@ class _EventStream(StreamingResponse):
     response_class=Response,
     responses={
         200: {"content": {_LINES: openapi.json_of(Event)["application/json"]}},
-        **errors(404, 413, 422, 429, 507),
+        **errors(403, 404, 413, 422, 429, 507),
     },
     openapi_extra=openapi.body(TrainRequest),
 )
 async def train(request: Request) -> Response:
-    """One JSON object a line: `start`, any number of `progress`, then `done` or `error`.
+    """One JSON object a line: perhaps `waiting`, then `start`, some `progress`, then `done` or `error`.
 
     Closing the connection stops the run, and keeps its best model.
     """
     body, shared = await bodies.read_body(request), services(request)
     asked = await shared.workload.for_body(body).run(lambda: bodies.read_json(body, TrainRequest))
-    run = shared.runs.start(asked)
-    try:
-        first = await run.next_event()
-    except BaseException:
-        run.release()
-        raise
-    if (event := orjson.loads(first))["event"] == "error":
-        run.release()
+    if shared.config.classroom:
+        asked = classroom.brief(asked)
+    if asked.dataset not in BUILT_IN:
+        shared.datasets.path(asked.dataset)  # a wrong id need not wait in line to be told so
+    events = shared.runs.events(asked)
+    if (event := orjson.loads(first := await anext(events)))["event"] == "error":
+        await events.aclose()
         return JSONResponse({"detail": event["detail"]}, event["status"])
-    return _EventStream(run, first)
+    return _EventStream(first, events)
 
 
 @router.post(

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
+from app.config import Config
 from app.schemas.request import Count, Name, Strict, Whole
 from app.schemas.response import Number, Problem, Reply
 from rnn_core.cells import CellName
@@ -78,8 +79,14 @@ class Job(BaseModel):
 
     asked: TrainRequest
     model: str
-    data: Path
+    config: Config
     marker: Path
+
+
+class Waiting(Reply):
+    event: Literal["waiting"]
+    place: int
+    """In the line. 1 is next."""
 
 
 class Started(Reply):
@@ -135,7 +142,7 @@ class Failed(Reply):
     detail: list[Problem]
 
 
-class Event(RootModel[Started | Progressed | Done | Failed]):
+class Event(RootModel[Waiting | Started | Progressed | Done | Failed]):
     """One line of the stream."""
 
 

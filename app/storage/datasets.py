@@ -13,8 +13,9 @@ import numpy as np
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
+from app.config import Config
 from app.errors import Refusal
-from app.storage.folder import Folder
+from app.storage.folder import DATASETS, Folder
 from rnn_core import InputError
 from rnn_core.datasets.builtin import BUILT_IN, DISTRACTORS
 from rnn_core.datasets.dataset import Dataset, Example, TaskName, Tokens
@@ -49,8 +50,8 @@ _TEXTS = TypeAdapter(list[tuple[str | list[str], str | list[str] | None]])
 
 
 class Datasets:
-    def __init__(self, data: Path) -> None:
-        self._own = Folder(data / "datasets", ".jsonl")
+    def __init__(self, config: Config) -> None:
+        self._own = Folder(config.folder / DATASETS, ".jsonl", config.max_stored)
 
     def headings(self) -> dict[str, Heading]:
         headings = {}

@@ -7,20 +7,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_data_path
-
+from app.config import Config, read_config
 from app.errors import Refusal
 
+MODELS, DATASETS = "models", "datasets"
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 _ABANDONED_AFTER = 3600  # seconds
-
-
-def data_folder() -> Path:
-    return (
-        Path(os.environ.get("RNN_LENS_DATA") or user_data_path("rnn-lens", appauthor=False))
-        .expanduser()
-        .absolute()
-    )
 
 
 def new_id() -> str:
@@ -28,8 +20,9 @@ def new_id() -> str:
 
 
 class Folder:
-    def __init__(self, path: Path, suffix: str) -> None:
-        self.path, self.suffix = path, suffix
+    def __init__(self, path: Path, suffix: str, most_stored: int | None = None) -> None:
+        """`most_stored` is the cap in MiB on all of the data folder's models and data sets."""
+        self.path, self.suffix, self._most_stored = path, suffix, most_stored
 
     def find(self, file_id: str) -> Path | None:
         """Only an id of our own form becomes part of a path."""
@@ -47,6 +40,8 @@ class Folder:
 
     def write(self, file_id: str, content: bytes) -> None:
         assert _ID.fullmatch(file_id)
+        replaced = self.find(file_id)
+        self.check_room(len(content) - (_size(replaced) if replaced else 0))
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             self._clear_abandoned()
@@ -54,6 +49,16 @@ class Folder:
         except OSError as error:
             message = f"The data folder cannot be written to: {error.strerror}. Nothing in it was changed."
             raise Refusal(507, f"{message} Free some space, or set RNN_LENS_DATA.", "storage") from None
+
+    def check_room(self, more: int) -> None:
+        if self._most_stored is None or more <= 0:
+            return
+        stored = sum(
+            _size(path) for name in (MODELS, DATASETS) for path in (self.path.parent / name).glob("*")
+        )
+        if stored + more > self._most_stored * 2**20:
+            message = f"This would pass the cap on what is stored, {self._most_stored:,} MiB."
+            raise Refusal(507, f"{message} Delete some, or start with a larger --max-stored.", "storage")
 
     def delete(self, file_id: str) -> None:
         if path := self.find(file_id):
@@ -72,6 +77,12 @@ class Folder:
                     path.unlink()
 
 
+def _size(path: Path) -> int:
+    with suppress(OSError):  # another process may have just deleted it
+        return path.stat().st_size
+    return 0
+
+
 def write_whole(path: Path, content: bytes) -> None:
     """The file takes its name in one step, and only once all of it is on the disk."""
     partial = path.with_name(f".{new_id()}.partial")
@@ -83,3 +94,7 @@ def write_whole(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def data_folder() -> Config:  # TEMPORARY
+    return read_config()

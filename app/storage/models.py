@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from math import inf
 from pathlib import Path
 from typing import Any
 
+from app.config import Config
 from app.errors import Refusal
 from app.paths import BUILT_IN_MODELS
-from app.storage.folder import Folder
+from app.storage.folder import MODELS, Folder
 from rnn_core import InputError, Model
 from rnn_core.formats import native
 from rnn_core.formats.examples import example_of
@@ -30,28 +32,32 @@ BUILT_IN = (
     "spoken_digits",
     "motion",
 )
+_MOST_PASSING = 500
 
 
 class Models:
-    def __init__(self, data: Path) -> None:
-        self._own = Folder(data / "models", ".safetensors")
+    def __init__(self, config: Config) -> None:
+        self._own = Folder(config.folder / MODELS, ".safetensors", config.max_stored)
+        # What a class trains is opened by its id alone, and is not kept for long.
+        self._passing = Folder(config.folder / "classroom", ".safetensors")
+        self._for_trained = self._passing if config.classroom else self._own
         self._built_in = Folder(BUILT_IN_MODELS, ".safetensors")
 
     def ids(self) -> list[str]:
         return [*BUILT_IN, *(model_id for model_id in self._own.ids() if model_id not in BUILT_IN)]
 
     def has(self, model_id: str) -> bool:
-        return model_id in BUILT_IN or self._own.find(model_id) is not None
+        return self._find(model_id) is not None
 
     def path(self, model_id: str) -> Path:
-        if path := (self._built_in if model_id in BUILT_IN else self._own).find(model_id):
+        if path := self._find(model_id):
             return path
         message = "There is no model with this id here. The Models page and GET /api/v1/models list them."
         raise Refusal(404, message, "not_found", "model")
 
     def open(self, model_id: str) -> Model:
-        is_large = self.path(model_id).stat().st_size > 32 * 2**20
-        return self._read(model_id, _large if is_large else _whole)
+        size = self.path(model_id).stat().st_size
+        return self._read(model_id, next(cached for most, cached in _CACHES if size <= most))
 
     def outline(self, model_id: str) -> Model:
         """Without its weights."""
@@ -64,6 +70,14 @@ class Models:
     def save(self, model_id: str, model: Model) -> None:
         self._own.write(model_id, native.to_bytes(model))
 
+    def check_room_to_train(self, parameters: int) -> None:
+        self._for_trained.check_room(4 * parameters)
+
+    def save_trained(self, model_id: str, model: Model) -> None:
+        self._for_trained.write(model_id, native.to_bytes(model))
+        for old in self._passing.ids()[_MOST_PASSING:]:
+            self._passing.delete(old)
+
     def change(self, model_id: str, change: Callable[[Model], Model]) -> None:
         self._refuse_built_in(model_id)
         self.save(model_id, change(self.open(model_id)))
@@ -71,7 +85,13 @@ class Models:
     def delete(self, model_id: str) -> None:
         self._refuse_built_in(model_id)
         self.path(model_id)
-        self._own.delete(model_id)
+        for folder in (self._own, self._passing):
+            folder.delete(model_id)
+
+    def _find(self, model_id: str) -> Path | None:
+        if model_id in BUILT_IN:
+            return self._built_in.find(model_id)
+        return self._own.find(model_id) or self._passing.find(model_id)
 
     def _read(self, model_id: str, cached: Callable[[Path, tuple[int, ...]], Model]) -> Model:
         path = self.path(model_id)
@@ -99,7 +119,8 @@ def _read_whole(path: Path, version: tuple[int, ...]) -> Model:
     return native.read(path)
 
 
-_whole, _large = lru_cache(maxsize=12)(_read_whole), lru_cache(maxsize=1)(_read_whole)
+# By size in bytes: a whole class's models stay in memory, but only one large one.
+_CACHES = [(most, lru_cache(count)(_read_whole)) for most, count in ((2**20, 96), (2**24, 6), (inf, 1))]
 
 
 @lru_cache(maxsize=128)

@@ -3,19 +3,25 @@
 import subprocess
 import sys
 import threading
-from collections.abc import AsyncIterator
-from pathlib import Path
+from collections.abc import AsyncGenerator
 
 import orjson
-from anyio import to_thread
+from anyio import sleep, to_thread
 
+from app.config import Config
 from app.errors import Refusal
 from app.paths import ROOT
 from app.schemas.training import Job, TrainRequest
 from app.storage.folder import Folder, new_id
+from app.workload import busy
 
-MOST_AT_ONCE = 4  # a race takes three
+AT_ONCE, MOST_WAITING = 3, 200  # a race takes three
+_LOOK_AGAIN = 0.1  # seconds
 _DIED = Refusal(507, "The training process ended, perhaps for lack of memory. Try a smaller model.", "worker")
+
+
+def failure(refusal: Refusal) -> bytes:
+    return orjson.dumps({"event": "error", "status": refusal.status, "detail": [refusal.problem]}) + b"\n"
 
 
 class Run:
@@ -24,7 +30,7 @@ class Run:
         command = [sys.executable, "-m", "app.training.worker"]
         self.process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self.process.stdin
-        self.process.stdin.write(job.model_dump_json(exclude_unset=True).encode() + b"\n")
+        self.process.stdin.write(job.model_dump_json(exclude_none=True).encode() + b"\n")
         self.process.stdin.flush()
         self._has_ended = False
 
@@ -35,14 +41,9 @@ class Run:
             return b""
         line: bytes = await to_thread.run_sync(self.process.stdout.readline, abandon_on_cancel=True)
         if not line.endswith(b"\n"):
-            line = orjson.dumps({"event": "error", "status": _DIED.status, "detail": [_DIED.problem]}) + b"\n"
+            line = failure(_DIED)
         self._has_ended = line.startswith((b'{"event":"done"', b'{"event":"error"'))
         return line
-
-    async def events(self, first: bytes) -> AsyncIterator[bytes]:
-        yield first
-        while line := await self.next_event():
-            yield line
 
     def release(self) -> None:
         """Nobody listens any more. The worker saves its model, and a thread waits for it to do so."""
@@ -60,23 +61,46 @@ class Run:
 
 
 class Runs:
-    def __init__(self, data: Path) -> None:
-        self._data, self._markers = data, Folder(data / "runs", ".running")
+    def __init__(self, config: Config) -> None:
+        self._config, self._markers = config, Folder(config.folder / "runs", ".running")
         self._started: list[Run] = []
+        self._line: list[object] = []
 
-    def start(self, asked: TrainRequest) -> Run:
-        self._started = [run for run in self._started if run.process.poll() is None]
-        if len(self._started) >= MOST_AT_ONCE:
-            message = f"{MOST_AT_ONCE} models are in training already. Wait for one to finish, or stop it."
-            raise Refusal(429, message, "busy", headers={"Retry-After": "5"})
-        self._markers.write(model_id := new_id(), b"")
-        marker = self._markers.find(model_id)
-        assert marker is not None
-        self._started.append(Run(Job(asked=asked, model=model_id, data=self._data, marker=marker)))
-        return self._started[-1]
+    async def events(self, asked: TrainRequest) -> AsyncGenerator[bytes, None]:
+        """Its place in the line while it waits, and then the run's own. Closing this ends either."""
+        if len(self._line) >= MOST_WAITING:
+            raise busy(f"{MOST_WAITING} runs are waiting already. Try again in a minute.")
+        self._line.append(ticket := object())
+        try:
+            told = 0
+            while (place := self._line.index(ticket) + 1 - self._free_places()) > 0:
+                if place != told:
+                    yield orjson.dumps({"event": "waiting", "place": (told := place)}) + b"\n"
+                await sleep(_LOOK_AGAIN)
+            run = self._start(asked)
+        except Refusal as refusal:
+            yield failure(refusal)
+            return
+        finally:
+            self._line.remove(ticket)
+        try:
+            while line := await run.next_event():
+                yield line
+        finally:
+            run.release()
 
     def stop(self, model_id: str) -> bool:
         """Whether there was such a run."""
         is_running = self._markers.find(model_id) is not None
         self._markers.delete(model_id)
         return is_running
+
+    def _free_places(self) -> int:
+        self._started = [run for run in self._started if run.process.poll() is None]
+        return AT_ONCE - len(self._started)
+
+    def _start(self, asked: TrainRequest) -> Run:
+        self._markers.write(model_id := new_id(), b"")
+        marker = self._markers.path / f"{model_id}{self._markers.suffix}"
+        self._started.append(Run(Job(asked=asked, model=model_id, config=self._config, marker=marker)))
+        return self._started[-1]

@@ -16,11 +16,12 @@ from typing import Any
 import orjson
 from threadpoolctl import threadpool_limits
 
+from app import classroom
 from app.errors import Refusal, refusal_for
 from app.schemas.training import Job
 from app.storage.datasets import Datasets
 from app.storage.models import Models
-from rnn_core import InputError
+from rnn_core import InputError, limits
 from rnn_core.datasets.builtin import BUILT_IN
 from rnn_core.training.cards import one_of_each, vectors_of
 from rnn_core.training.recipe import Recipe, usual_choices
@@ -32,11 +33,16 @@ _EARLY_LOOKS = 30  # all are reported, since that is when most changes
 
 def events(job: Job, is_stopped: Callable[[], bool]) -> Iterator[dict[str, Any]]:
     asked = job.asked
-    dataset, built_in = Datasets(job.data).open(asked.dataset, asked.distractors), BUILT_IN.get(asked.dataset)
+    dataset, built_in = (
+        Datasets(job.config).open(asked.dataset, asked.distractors),
+        BUILT_IN.get(asked.dataset),
+    )
     recipe = Recipe(
         **usual_choices(dataset.task, dataset.kind) | (built_in.recipe if built_in else {}) | asked.choices()
     )
-    trainer = Trainer(dataset, recipe)
+    trainer = Trainer(dataset, recipe, classroom.PARAMETERS if job.config.classroom else limits.TRAINED)
+    models = Models(job.config)
+    models.check_room_to_train(trainer.network.parameters)
     samples = one_of_each(trainer.held_out, SAMPLES) if dataset.medium else trainer.held_out[:SAMPLES]
     typed = None if dataset.medium else (asked.probe or "").strip()
     probe: Any = typed or (built_in and built_in.probe) or samples[0].source
@@ -73,7 +79,7 @@ def events(job: Job, is_stopped: Callable[[], bool]) -> Iterator[dict[str, Any]]
     card = replace(
         model.card, name=asked.name or model.card.name, description=built_in.description if built_in else ""
     )
-    Models(job.data).save(job.model, replace(model, card=card))
+    models.save_trained(job.model, replace(model, card=card))
     yield {
         "event": "done",
         "model": job.model,

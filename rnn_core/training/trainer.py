@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from rnn_core import optimizers, seeding
+from rnn_core import limits, optimizers, seeding
 from rnn_core.arrays import Array, Tensors
 from rnn_core.data import text
 from rnn_core.datasets.dataset import Dataset
@@ -52,7 +52,7 @@ class Progress:
 class Trainer:
     """The same data set and recipe give the same weights at every step."""
 
-    def __init__(self, dataset: Dataset, recipe: Recipe) -> None:
+    def __init__(self, dataset: Dataset, recipe: Recipe, parameters: limits.Limit = limits.TRAINED) -> None:
         self.dataset, self.recipe = dataset, recipe
         design = recipe.design(dataset.task)
         self.examples, self.held_out = split(dataset, recipe.validation, recipe.seed)
@@ -67,6 +67,7 @@ class Trainer:
         if dataset.line and dataset.medium:
             outputs, output = dataset.medium.horizon, "linear"
         self.network = build_network(replace(design, dropout=0, recurrent_dropout=0), first, outputs, output)
+        parameters.check(self.network.parameters, "units")
         self._dropping = build_network(design, first, outputs, output, training=True)
         self._training = Encoded.of(self.examples, interface)
         self.batch_size = self._fitting_batch_size()

@@ -20,14 +20,15 @@ const SELF_CONTAINED = [
   "worker",
   "origin",
   "lesson",
+  "classroom",
 ];
 
 const unanswered = () => {
   throw new ApiError("The server does not answer. Start rnn-lens again; what you typed is kept.", 0);
 };
 
-/** @param {string} method @param {string} route under /api/v1 @param {Json} body JSON, a form, or nothing */
-async function respond(method, route, body) {
+/** @param {string} method @param {string} route under /api/v1 @param {Json} body JSON, a form, or nothing @param {AbortSignal} [signal] */
+async function respond(method, route, body, signal) {
   // A half-typed emoji is a lone surrogate, which JSON cannot carry.
   const whole = (/** @type {string} */ _, /** @type {Json} */ value) =>
     typeof value === "string" ? value.replace(/\p{Cs}/gu, "\ufffd") : value;
@@ -35,7 +36,7 @@ async function respond(method, route, body) {
     body instanceof FormData
       ? { body }
       : { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body, whole) };
-  const response = await fetch(`api/v1/${route}`, { method, ...content }).catch(unanswered);
+  const response = await fetch(`api/v1/${route}`, { method, signal, ...content }).catch(unanswered);
   if (response.ok) return response;
   const problem = (await response.json().catch(() => null))?.detail?.[0];
   if (!problem) throw new ApiError(`The server answered ${response.status}. Try again.`, response.status);
@@ -70,9 +71,11 @@ export async function download(route, body) {
   return (await respond("POST", route, body)).blob().catch(unanswered);
 }
 
-/** The objects of a reply that has one a line, as they come. @param {string} route @param {Json} body @returns {AsyncGenerator<Json>} */
-export async function* stream(route, body) {
-  const reader = (await respond("POST", route, body)).body?.pipeThrough(new TextDecoderStream()).getReader();
+/** The objects of a reply that has one a line, as they come. @param {string} route @param {Json} body @param {AbortSignal} signal @returns {AsyncGenerator<Json>} */
+export async function* stream(route, body, signal) {
+  const reader = (await respond("POST", route, body, signal)).body
+    ?.pipeThrough(new TextDecoderStream())
+    .getReader();
   let rest = "";
   while (reader) {
     const { done, value } = await reader.read().catch(() => ({ done: true, value: "" }));

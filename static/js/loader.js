@@ -1,7 +1,8 @@
 // Fetches a run whenever the request changes. The old picture stays until the new one is ready.
 
-import { ApiError, messageOf, newestOnly, post } from "lens/api.js";
+import { ApiError, messageOf, newestOnly, post, send } from "lens/api.js";
 import { Run } from "lens/model/run.js";
+import { isStored, storedModel, storedModels } from "lens/model/stored.js";
 import { changed, store } from "lens/store.js";
 
 const RETRY_DELAY = 2000;
@@ -13,6 +14,7 @@ export function startLoading() {
     document.body.dataset.status = "loading";
     try {
       const { request, view } = store;
+      if (await learnOfModel(request)) return store.announce("request");
       const [run, unedited] = await Promise.all([
         fetchRun(request, view.row),
         request.edits?.length ? fetchUnedited(request, view.row) : null,
@@ -35,6 +37,13 @@ export function startLoading() {
     // A large batch arrives a few rows at a time.
     if (store.run && store.row !== Math.min(store.view.row, store.run.rows - 1)) load();
   });
+}
+
+/** One that was made after the page was opened, or is in no list. @param {Json} request @returns {Promise<boolean>} whether it was news */
+async function learnOfModel(request) {
+  if (!isStored(request) || storedModel(request)) return false;
+  storedModels.push(await send("GET", `models/${encodeURIComponent(request.model.id)}`));
+  return storedModel(request) !== undefined;
 }
 
 /** @param {Json} request @param {number} row */

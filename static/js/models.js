@@ -65,8 +65,10 @@ function card(model) {
       { class: "buttons" },
       !problem && html("a", { class: "button primary", href: `./#v=1&model=${id}` }, "Open"),
       html("a", { class: "button", href: `api/v1/models/${id}/file`, download: true }, "Download"),
-      !built_in && !problem && html("button", { onclick: () => rename(model, title) }, "Rename"),
-      !built_in && html("button", { onclick: remove }, "Delete"),
+      !built_in &&
+        !problem &&
+        html("button", { class: "stores", onclick: () => rename(model, title) }, "Rename"),
+      !built_in && html("button", { class: "stores", onclick: remove }, "Delete"),
     ),
   );
 }

@@ -126,7 +126,7 @@ async def test_a_mistake_is_reported_with_its_line_and_hides_no_other_lesson(
     [problem] = reply.json()["detail"]
     assert problem["msg"].startswith(f"mine.yaml, line {line}: ")
     assert cause in problem["msg"]
-    assert len((await client.get(LESSONS)).json()["lessons"]) == 19
+    assert len((await client.get(LESSONS)).json()["lessons"]) == 20
 
 
 async def test_going_back_to_a_default_is_noticed(client, tmp_path):

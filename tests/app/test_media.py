@@ -3,9 +3,9 @@
 import orjson
 import pytest
 
+from app.config import read_config
 from app.questions import QUESTIONS
 from app.schemas.training import Event, Job, TrainRequest
-from app.storage.folder import data_folder
 from app.training.worker import events
 from tests.core.test_media import MAKERS
 from tests.core.test_series import recording
@@ -53,7 +53,7 @@ async def test_each_kind_is_uploaded_trained_on_and_given_a_file(client, kind):
     assert stored.items() <= uploaded.items()
 
     job = Job(
-        asked=TrainRequest(dataset=uploaded["id"], max_steps=150), model=kind, data=data_folder(), marker=""
+        asked=TrainRequest(dataset=uploaded["id"], max_steps=150), model=kind, config=read_config(), marker=""
     )
     *_, done = (Event.model_validate_json(orjson.dumps(each)).root for each in events(job, lambda: False))
     assert done.score.value < done.score.baseline if kind == "series" else done.score.value == 1

@@ -36,7 +36,7 @@ async def test_every_reference_in_openapi_resolves(client):
         ("GET", "/healthz"),
         ("POST", "/api/v1/trace"),
         ("GET", "/nowhere"),
-        ("HEAD", "/vendor/plotly/plotly.min.js"),
+        ("HEAD", "/static/any/plotly.min.js"),
     ],
 )
 async def test_every_response_keeps_scripts_to_this_server(client, method, path):

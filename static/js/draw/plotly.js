@@ -18,7 +18,9 @@ export async function plot(element, data, layout) {
     loading ??= new Promise((onload) => {
       // After a frame, so that the rest of the page is painted before the script is parsed.
       requestAnimationFrame(() =>
-        document.head.append(html("script", { src: "vendor/plotly/plotly.min.js", onload })),
+        document.head.append(
+          html("script", { src: new URL("../../plotly.min.js", import.meta.url).href, onload }),
+        ),
       );
     });
     await loading;

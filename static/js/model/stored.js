@@ -1,4 +1,4 @@
-// The trained models that this server had when the page was opened.
+// The trained models that the page knows of.
 
 /** @type {StoredModel[]} only the workbench is told of them */
 export const storedModels = JSON.parse(document.getElementById("model-data")?.textContent ?? "[]");

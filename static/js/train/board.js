@@ -65,7 +65,7 @@ function showRunners(runners) {
 }
 
 /** @param {Runner} runner */
-function runnerLine({ cell, start, snapshots, result, example, error, isStopping }) {
+function runnerLine({ cell, start, snapshots, result, example, error, isStopping, place }) {
   const last = snapshots.at(-1);
   const name = html(
     "h3",
@@ -87,7 +87,9 @@ function runnerLine({ cell, start, snapshots, result, example, error, isStopping
   const most = start?.recipe.max_seconds;
   const status = last
     ? `Step ${count(last.step)}, epoch ${last.epoch.toFixed(1)}, ${last.seconds.toFixed(1)} of at most ${most} s`
-    : "Reading the examples…";
+    : place
+      ? `Waiting for a turn: ${place === 1 ? "you are next" : `number ${place} in line`}.`
+      : "Reading the examples…";
   return fill(
     line,
     name,
@@ -95,7 +97,7 @@ function runnerLine({ cell, start, snapshots, result, example, error, isStopping
       "div",
       {},
       html("progress", { max: most, value: last?.seconds, "aria-label": "Time used" }),
-      html("p", { class: "hint" }, isStopping ? "Stopping…" : status),
+      html("p", { class: "hint", role: !last && "status" }, isStopping ? "Stopping…" : status),
     ),
     last &&
       html(

@@ -105,31 +105,36 @@ function showList() {
   const hadFocus = list.contains(document.activeElement);
   fill(
     list,
-    known.flatMap((dataset) => {
-      const id = dataset.id ?? "";
-      const isChosen = "id" in choice && choice.id === id;
-      return [
-        html(
-          "button",
-          {
-            "data-dataset": id,
-            "aria-pressed": String(isChosen),
-            title: dataset.description,
-            onclick: () => choose({ id }),
-          },
-          dataset.name,
-        ),
-        isChosen &&
-          !dataset.built_in &&
-          html("button", { class: "quiet", onclick: () => remove(dataset) }, "delete"),
-      ];
-    }),
+    known
+      .filter(({ built_in }) => built_in || !isClassroom())
+      .flatMap((dataset) => {
+        const id = dataset.id ?? "";
+        const isChosen = "id" in choice && choice.id === id;
+        return [
+          html(
+            "button",
+            {
+              "data-dataset": id,
+              "aria-pressed": String(isChosen),
+              title: dataset.description,
+              onclick: () => choose({ id }),
+            },
+            dataset.name,
+          ),
+          isChosen &&
+            !dataset.built_in &&
+            html("button", { class: "quiet", onclick: () => remove(dataset) }, "delete"),
+        ];
+      }),
   );
   if (hadFocus) /** @type {HTMLElement | null} */ (list.querySelector('[aria-pressed="true"]'))?.focus();
 }
 
+const isClassroom = () => document.body.matches(".classroom");
+
 export function mountData() {
   acceptFiles(find("#file"), (file) => {
+    if (isClassroom()) return;
     choose({ file, hints: {} });
     find("#preview").scrollIntoView({ block: "nearest" });
   });

@@ -8,7 +8,8 @@ const touched = new Map();
 
 /** @param {string} path */
 function valueAt(path) {
-  return touched.get(path) ?? state.dataset?.recipe[path.replace("model.", "")];
+  const classroomSeconds = path === "max_seconds" ? find("#recipe").dataset.seconds : undefined;
+  return touched.get(path) ?? classroomSeconds ?? state.dataset?.recipe[path.replace("model.", "")];
 }
 
 /** @param {string} path */

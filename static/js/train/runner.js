@@ -18,6 +18,9 @@ export class Runner {
   error = "";
   isRunning = true;
   isStopping = false;
+  /** In the line for a turn. 0 once it has come. */
+  place = 0;
+  #leaving = new AbortController();
 
   /** @param {Json} request @param {() => void} changed */
   constructor(request, changed) {
@@ -28,8 +31,11 @@ export class Runner {
   /** @param {Json} request @param {() => void} changed */
   async #follow(request, changed) {
     try {
-      for await (const event of stream("train", request)) {
-        if (event.event === "start") {
+      for await (const event of stream("train", request, this.#leaving.signal)) {
+        this.place = event.place ?? 0;
+        if (event.event === "waiting") {
+          if (this.isStopping) this.stop();
+        } else if (event.event === "start") {
           this.start = event;
           if (this.isStopping) this.stop();
         } else if (event.event === "progress") this.snapshots.push(event);
@@ -43,6 +49,7 @@ export class Runner {
         if (!this.isStopping && !document.hidden && !prefersStillness())
           await new Promise((resume) => setTimeout(resume, PACE));
       }
+      if (this.#leaving.signal.aborted) this.error = "You left the line before your turn.";
       if (!this.result) this.error ||= "The server went away. Its best model so far is on the Models page.";
     } catch (error) {
       this.error = messageOf(error);
@@ -53,6 +60,7 @@ export class Runner {
 
   stop() {
     this.isStopping = true;
+    if (this.place) this.#leaving.abort();
     // If this fails, so does the stream, which then says why.
     if (this.start && this.isRunning) post(`train/${this.start.model}/stop`, {}).catch(messageOf);
   }

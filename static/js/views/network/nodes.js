@@ -190,9 +190,11 @@ function drawOutput(scene, row, step) {
     const y = node.top + (target + 0.5) * grid.cellHeight;
     drawn.elements.push(svg("path", { d: `M${node.left - 2} ${y}l-6 -4v8z`, class: "target" }));
   }
-  const width = Math.min(scene.pitch - 6, 70);
+  // A lone loss may be wider than its column, and then grows to the left.
+  const width = Math.max(Math.min(scene.pitch - 6, 70), run.outputsEachStep ? 0 : 40);
+  const centre = node.x - Math.max(0, width - scene.pitch) / 2;
   const chip = new Grid("values", "step_losses", position, {
-    x: node.x - width / 2,
+    x: centre - width / 2,
     y: node.top - 25,
     width,
     height: 17,
@@ -204,7 +206,7 @@ function drawOutput(scene, row, step) {
     svg("rect", { ...chip.bounds, rx: 8.5, class: "loss-chip" }),
     svg(
       "text",
-      { x: node.x, y: node.top - 12.5, class: "small middle loss" },
+      { x: centre, y: node.top - 12.5, class: "small middle loss" },
       label + brief(run.shown("values", "step_losses").at(position)),
     ),
   );

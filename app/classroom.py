@@ -1,0 +1,28 @@
+"""With --classroom, nobody changes what is stored, and everybody may train briefly on the built-in tasks."""
+
+from fastapi import Depends, Request
+
+from app.errors import Refusal
+from app.schemas.training import TrainRequest
+from app.services import services
+from rnn_core.datasets.builtin import BUILT_IN
+from rnn_core.limits import Limit
+
+SECONDS = 5
+PARAMETERS = Limit(250_000, "parameters, in a classroom", "Use fewer units or layers.")
+
+
+def refuse_changes(request: Request) -> None:
+    if services(request).config.classroom:
+        message = "This server is in classroom mode, so nothing on it can be added, changed or deleted."
+        raise Refusal(403, f"{message} Run RNN Lens on your own machine for that.", "classroom")
+
+
+CHANGES_WHAT_IS_STORED = [Depends(refuse_changes)]
+
+
+def brief(asked: TrainRequest) -> TrainRequest:
+    if asked.dataset not in BUILT_IN:
+        message = f"In classroom mode, only the built-in tasks are trained on: {', '.join(BUILT_IN)}."
+        raise Refusal(403, message, "classroom", "body", "dataset")
+    return asked.model_copy(update={"max_seconds": min(asked.max_seconds or SECONDS, SECONDS)})

@@ -1,0 +1,35 @@
+"""How the server was started. It comes through the environment, which is what reaches every process."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from platformdirs import user_data_path
+from pydantic import BaseModel, Field, ValidationError
+
+PREFIX = "RNN_LENS_"
+
+
+class Config(BaseModel, frozen=True):
+    """Each field is read from the variable of its name, in capitals, after the prefix."""
+
+    data: Path = user_data_path("rnn-lens", appauthor=False)
+    lessons: Path | None = None
+    hosts: str = ""  # with commas between them
+    listening: str = "127.0.0.1"
+    classroom: bool = False
+    max_stored: Annotated[int, Field(ge=0)] = 4096  # MiB
+    root_path: Annotated[str, Field(pattern=r"^(/[\w.~-]+)*$")] = ""
+
+    @property
+    def folder(self) -> Path:
+        return self.data.expanduser().absolute()
+
+
+def read_config() -> Config:
+    given = {name: value for name in Config.model_fields if (value := os.environ.get(PREFIX + name.upper()))}
+    try:
+        return Config.model_validate(given)
+    except ValidationError as error:
+        [fault, *_] = error.errors()
+        raise SystemExit(f"{PREFIX}{str(fault['loc'][0]).upper()}, or its flag: {fault['msg']}.") from None

@@ -1,0 +1,167 @@
+"""A server that is left running: what it stores, who may change that, and how much it takes on."""
+
+import asyncio
+import json
+import re
+import threading
+
+import httpx
+import pytest
+
+from app.main import create_app
+from app.training import runs
+from scripts.live_server import serving
+from tests.app.test_models import FILE
+from tests.app.test_training import ENDLESS, PETS
+
+pytestmark = pytest.mark.anyio
+
+
+def client_with(monkeypatch, root="", **config):
+    for name, value in config.items():
+        monkeypatch.setenv(f"RNN_LENS_{name.upper()}", str(value))
+    transport = httpx.ASGITransport(create_app(), root_path=root)
+    return httpx.AsyncClient(transport=transport, base_url=f"http://localhost{root}")
+
+
+def routes(app, **ids):
+    for path, methods in app.openapi()["paths"].items():
+        yield from (
+            (method, re.sub(r"{(\w+)}", lambda name: ids.get(name[1], "0"), path)) for method in methods
+        )
+
+
+PAGES = ["/", "/train", "/models", "/docs", "/learn", "/learn/batch", "/worksheet?seed=1"]
+
+
+async def test_every_route_and_page_refuses_another_website(app, client):
+    for method, path in [
+        *routes(app),
+        *(("get", page) for page in [*PAGES, "/static/any/icon.svg", "/openapi.json"]),
+    ]:
+        for headers in ({"Origin": "https://else.example"}, {"Host": "else.example"}):
+            reply = await client.request(method, path, headers=headers)
+            assert (reply.status_code, "content-security-policy" in reply.headers) == (403, True), path
+
+
+@pytest.mark.parametrize("page", PAGES)
+async def test_a_page_under_a_sub_path_has_its_policy_and_files_that_are_cached(monkeypatch, page):
+    client = client_with(monkeypatch, "/lens")
+    reply = await client.get(page)
+    assert "default-src 'self'" in reply.headers["content-security-policy"]
+    assert ('<base href="/lens/">' in reply.text, re.findall(r'(?:href|src)="/(?!lens/)', reply.text)) == (
+        True,
+        [],
+    )
+    for address in re.findall(r'"(static/\S+)"', reply.text)[:8]:
+        headers = (await client.get(address)).headers
+        assert address.endswith("/") or (headers["content-encoding"], headers["cache-control"][-9:]) == (
+            "gzip",
+            "immutable",
+        )
+
+
+async def test_an_id_never_becomes_a_path(app, client, data_folder):
+    (secret := data_folder / "secret.safetensors").write_bytes(FILE)
+    for wrong in ("..%2Fsecret", "..%5Csecret", str(secret.with_suffix("")).replace("/", "%2F"), "%00"):
+        for method, path in routes(app, model_id=wrong, dataset_id=wrong, name=wrong):
+            if wrong in path:
+                assert (await client.request(method, path, json={})).status_code in (404, 405, 422), path
+    assert (
+        await client.post("/api/v1/trace", json={"model": "../secret", "texts": ["a"]})
+    ).status_code == 404
+    assert (await client.get("/static/any/..%2Fpyproject.toml")).status_code == 404
+
+
+async def test_stored_bytes_have_a_cap(monkeypatch, tmp_path):
+    client = client_with(monkeypatch, data=tmp_path, max_stored=1)
+    files = [PETS + f"{letter} purrs,cat\n" * 35_000 for letter in "ab"]
+    first, second = [await client.post("/api/v1/datasets", files={"file": each}) for each in files]
+    assert (first.status_code, second.status_code, "--max-stored" in second.text) == (201, 507, True)
+    asked = {"dataset": "names", "model": {"units": 300}}
+    assert (await client.post("/api/v1/train", json=asked)).status_code == 507  # before the work is done
+    await client.delete(f"/api/v1/datasets/{first.json()['id']}")
+    assert (await client.post("/api/v1/datasets", files={"file": files[1]})).status_code == 201
+
+
+async def test_in_a_classroom_nothing_stored_changes_yet_everyone_trains(monkeypatch, app, tmp_path):
+    teacher = client_with(monkeypatch, data=tmp_path)
+    dataset = (await teacher.post("/api/v1/datasets", files={"file": PETS})).json()["id"]
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models" / "mine.safetensors").write_bytes(FILE)
+    stored = {path: path.read_bytes() for path in tmp_path.glob("*/*")}
+    pupil, refused = client_with(monkeypatch, classroom=1), 0
+    for method, path in routes(app, model_id="mine", dataset_id=dataset):
+        if path.startswith(("/api/v1/models", "/api/v1/datasets")) and method != "get":
+            refused += (
+                status := (await pupil.request(method, path, files={"file": FILE})).status_code
+            ) == 403
+            assert status == 403, path
+    assert refused == 6
+    assert (await pupil.post("/api/v1/train", json={"dataset": dataset})).status_code == 403
+    assert (
+        await pupil.post("/api/v1/train", json={"dataset": "names", "model": {"units": 400}})
+    ).status_code == 413
+
+    reply = await pupil.post("/api/v1/train", json=ENDLESS | {"max_steps": 2})
+    start, *_, done = map(json.loads, reply.text.splitlines())
+    assert start["recipe"]["max_seconds"] == 5
+    assert (await pupil.post("/api/v1/generate", json={"model": done["model"]})).is_success
+    assert done["model"] not in (await pupil.get("/api/v1/models")).text
+    assert {
+        path: path.read_bytes() for name in ("models", "datasets") for path in tmp_path.glob(f"{name}/*")
+    } == stored
+
+
+def test_runs_wait_in_line_and_one_who_leaves_makes_room():
+    with serving() as port, httpx.Client(base_url=f"http://127.0.0.1:{port}/api/v1", timeout=60) as api:
+
+        def join(asked):
+            reply = api.send(api.build_request("POST", "/train", json=asked), stream=True)
+            return reply, map(json.loads, reply.iter_lines())
+
+        running = [join(ENDLESS) for _ in range(runs.AT_ONCE)]
+        (leaver, first), (_, second) = (join({"dataset": "recall", "max_steps": 1}) for _ in range(2))
+        assert [next(first)["place"], next(second)["place"]] == [1, 2]
+        leaver.close()
+        assert next(second) == {"event": "waiting", "place": 1}
+        running[0][0].close()
+        assert [event["event"] for event in second][::3] == ["start", "done"]
+
+
+async def test_too_much_work_is_refused_while_light_work_goes_on(monkeypatch):
+    monkeypatch.setattr(runs, "MOST_WAITING", 0)
+    client, held = client_with(monkeypatch), threading.Event()
+    heavy = client._transport.app.state.services.workload.heavy
+    blockers = [asyncio.ensure_future(heavy.run(held.wait)) for _ in range(17)]
+    await asyncio.sleep(0)
+    try:
+        large = {"ids": [[1] * 50] * 32, "model": {"cell": "lstm", "units": 512}, "include": []}
+        for route, body in (("trace", large), ("train", ENDLESS)):
+            reply = await client.post(f"/api/v1/{route}", json=body)
+            assert (reply.status_code, reply.headers.get("retry-after")) == (429, "2")
+        assert (await client.post("/api/v1/trace", content="a b")).is_success
+    finally:
+        held.set()
+        await asyncio.gather(*blockers)
+
+
+async def test_only_a_few_large_bodies_are_taken_at_once(client):
+    finish = asyncio.Event()
+
+    async def slowly():
+        await finish.wait()
+        yield b"a b"
+
+    stated = {"content-length": str(30 * 2**20)}
+    waiting = [
+        asyncio.ensure_future(client.post("/api/v1/trace", content=slowly(), headers=stated))
+        for _ in range(4)
+    ]
+    [refused], _ = await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
+    assert (refused.result().status_code, (await client.post("/api/v1/trace", content="a")).status_code) == (
+        429,
+        200,
+    )
+    finish.set()
+    assert sorted(reply.status_code for reply in await asyncio.gather(*waiting)) == [200, 200, 200, 429]
