@@ -10,6 +10,7 @@ from rnn_core.data.padding import End
 from rnn_core.data.text import TokenizerName
 from rnn_core.errors import InputError
 from rnn_core.extras import Activate, Flatten, Pool
+from rnn_core.formats.dense_blocks import Block, blocks_of, rebuilt
 from rnn_core.formats.soundness import is_sound
 from rnn_core.layers import Dense, Embedding, Input, Readout
 from rnn_core.model import Feature, Model
@@ -35,8 +36,10 @@ class Assumptions:
     mask: bool | None = None
     activation: Literal["tanh", "relu", "sigmoid", "linear"] | None = None
     gate_activation: Literal["sigmoid", "keras2_hard_sigmoid", "hard_sigmoid"] | None = None
+    before_cells: Literal["relu", "linear", "tanh"] | None = None  # after a Dense layer that feeds them
     before_head: Literal["linear", "relu", "tanh"] | None = None
     hidden_activation: Literal["relu", "linear", "tanh", "sigmoid"] | None = None
+    normalize_first: bool | None = None  # whether a Dense layer's normalization precedes its activation
     output: OutputName | None = None
     one_hot: bool | None = None
     zero_is_padding: bool | None = None
@@ -64,7 +67,6 @@ def assumptions_of(model: Model) -> dict[str, Any]:
     """Those that apply to this model, as they stand."""
     layers, interface = model.network.layers, model.interface
     stack = [layer for layer in layers if isinstance(layer, Recurrent)]
-    hidden = _hidden(layers)
     readout = next((layer for layer in layers if layer.name == "readout"), None)
     is_text = not interface.features
     found = {
@@ -91,8 +93,9 @@ def assumptions_of(model: Model) -> dict[str, Any]:
             ),
             "linear",
         )
-    if hidden:
-        found["hidden_activation"] = hidden[0].activation
+    for block in reversed(blocks_of(layers)):
+        found[_assumption_for(block, layers)] = block.activation
+        found |= {"normalize_first": block.normalize_first} if block.normalize else {}
     if not is_text:
         found["scaling"] = Scaling(
             [each.mean for each in interface.features], [each.scale for each in interface.features]
@@ -119,7 +122,10 @@ def assume(model: Model, assumed: Assumptions) -> Model:
         )
     if assumed.one_hot is not None:
         model = _one_hot(model, assumed.one_hot)
-    layers = [_changed(layer, assumed, model.network.layers) for layer in model.network.layers]
+    layers = [_changed(layer, assumed) for layer in model.network.layers]
+    for block in reversed(blocks_of(layers)):
+        activation = given.get(_assumption_for(block, layers), block.activation)
+        layers = rebuilt(layers, block, activation, given.get("normalize_first", block.normalize_first))
     if assumed.readout:
         layers = _with_readout(layers, assumed.readout)
     if assumed.before_head and isinstance(layers[-1], Dense):
@@ -168,11 +174,11 @@ def _top(layers: Any) -> int:
     return max(at for at, layer in enumerate(layers) if isinstance(layer, Recurrent))
 
 
-def _hidden(layers: tuple[Layer, ...]) -> list[Dense]:
-    return [layer for layer in layers[_top(layers) : -1] if isinstance(layer, Dense)]
+def _assumption_for(block: Block, layers: Any) -> str:
+    return "before_cells" if block.start < _top(layers) else "hidden_activation"
 
 
-def _changed(layer: Layer, assumed: Assumptions, layers: tuple[Layer, ...]) -> Layer:
+def _changed(layer: Layer, assumed: Assumptions) -> Layer:
     if isinstance(layer, Recurrent):
         names = ("mask", "activation", "gate_activation")
         return replace(
@@ -180,8 +186,6 @@ def _changed(layer: Layer, assumed: Assumptions, layers: tuple[Layer, ...]) -> L
         )
     if isinstance(layer, Pool) and assumed.mask is not None:
         return replace(layer, mask=assumed.mask)
-    if isinstance(layer, Dense) and assumed.hidden_activation and layer in _hidden(layers):
-        return replace(layer, activation=assumed.hidden_activation)
     return layer
 
 

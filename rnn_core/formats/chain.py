@@ -19,6 +19,7 @@ from rnn_core.network import Layer, Network, OutputName
 from rnn_core.recurrent import Recurrent
 
 CELLS: dict[int, CellName] = {1: "rnn", 3: "gru", 4: "lstm"}  # by the number of gate blocks
+RESHAPES_ITS_INPUT = "The model first reshapes its input. Give it the steps as they are after that."
 
 
 class Unsupported(Exception):
@@ -51,8 +52,7 @@ class Chain:
             if not self.depth:
                 raise InputError(
                     f"{str(layer)[:200]} comes before the recurrent layers, and RNN Lens cannot run it. "
-                    "Save the part of "
-                    "the model that follows it, and give that part its input as numbers.",
+                    "Save the part of the model that follows it, and give that part its input as numbers.",
                     "file",
                 ) from None
             self.stopped_at = str(layer)[:200]
@@ -163,7 +163,9 @@ class Chain:
         )
         is_last_step = any(isinstance(layer, Readout) and layer.kind == "last_step" for layer in self.layers)
         readout: Any = "each_step" if self.has_steps else "last_step" if is_last_step else "final"
-        origin = Origin(self.form, self.guessed, self.notes, self.stopped_at, self.steps)
+        # Only a model with a TextVectorization says how its input is prepared.
+        guessed = self.guessed + ["padding", "truncating", "tokenizer"] * ("vocabulary" not in self.interface)
+        origin = Origin(self.form, guessed, self.notes, self.stopped_at, self.steps)
         network = Network(tuple(self.layers), self.output)
         return Model(
             network,
@@ -208,9 +210,8 @@ class Chain:
         if spoilt := [name for name, weight in self.weights.items() if not np.isfinite(weight).all()]:
             raise InputError(
                 f"{len(spoilt)} of its {len(self.weights)} weights hold NaN or infinity, {spoilt[0]} first: "
-                "training "
-                "diverged. Use an earlier checkpoint, or train again with scaled inputs, a lower rate and "
-                "clipping.",
+                "training diverged. Use an earlier checkpoint, or train again with scaled inputs, a lower "
+                "rate and clipping.",
                 "file",
             )
 

@@ -18,8 +18,8 @@ from rnn_core.formats import native, state_dicts, torch_files
 from rnn_core.formats.assumptions import Assumptions, assume
 from rnn_core.formats.chain import Chain
 from rnn_core.formats.soundness import is_sound
-from rnn_core.formats.vocabularies import Vocabulary, found_in, read_vocabulary
-from rnn_core.layers import Embedding, Input
+from rnn_core.formats.vocabularies import Vocabulary, found_in, labels_in, read_vocabulary
+from rnn_core.layers import Dense, Embedding, Input
 from rnn_core.model import Model
 
 _SAVED_MODEL = (
@@ -46,13 +46,8 @@ def import_model(
         model = found if isinstance(found, Model) else found.model()
         if not is_sound(model.network, model.interface):
             raise ValueError("its layers do not fit together")
-        first = model.network.layers[0]
-        if not vocabulary and (kept := found_in(around, _rows(first), by_name=True) if around else None):
-            model = (
-                _given_words(model, kept)
-                if isinstance(first, Embedding) or len(kept.ids) == _rows(first)
-                else model
-            )
+        if around:
+            model = _labelled(model if vocabulary else _with_its_own_words(model, around), around)
     if isinstance(found, Chain):
         model = replace(
             model, card=replace(model.card, name=Path(name.replace("\\", "/")).name[:100] or "Imported model")
@@ -65,8 +60,29 @@ def with_vocabulary(model: Model, data: bytes) -> Model:
         raise InputError(
             "A model that was trained here has its own vocabulary. Leave this one out.", "vocabulary"
         )
+    if isinstance(first := model.network.layers[0], Input) and first.features == 1:
+        raise InputError(
+            "This model reads one number at each step, and no words. Leave the vocabulary out, and give the "
+            "numbers that it was trained on, such as each id divided by the number of words.",
+            "vocabulary",
+        )
     with _blaming("vocabulary", 'Give JSON such as {"the": 1}, or a word a line.'):
         return _given_words(model, read_vocabulary(data, _rows(model.network.layers[0])))
+
+
+def _with_its_own_words(model: Model, checkpoint: Any) -> Model:
+    first = model.network.layers[0]
+    kept = found_in(checkpoint, _rows(first), by_name=True)
+    fits = kept and (isinstance(first, Embedding) or len({*kept.ids.values()}) == _rows(first))
+    return _given_words(model, kept) if kept and fits else model
+
+
+def _labelled(model: Model, checkpoint: Any) -> Model:
+    head = model.network.layers[-1]
+    if not isinstance(head, Dense) or not (labels := labels_in(checkpoint, max(head.outputs, 2))):
+        return model
+    # A model with labels is a classifier, whose softmax PyTorch leaves to the loss.
+    return assume(model, Assumptions(labels=labels, output="softmax" if head.outputs > 1 else "sigmoid"))
 
 
 def _rows(first: Any) -> int:
@@ -138,6 +154,13 @@ def _read(path: Path, architecture: Any) -> tuple[Model | Chain, Any]:
         from rnn_core.formats.onnx_graphs import read_onnx
 
         return read_onnx(path), None
+    if head[:1] == b"\x80" and b"keras" in head[:200]:
+        raise InputError(
+            "This is a Keras Tokenizer. Give it together with its model, as the vocabulary."
+            if b"Tokenizer" in head[:200]
+            else 'This is a pickled Keras model. Load it, and save it again with: model.save("model.keras")',
+            "file",
+        )
     what = {
         b"": "empty",
         b"\x80": "a pickle, but none that torch.save wrote",

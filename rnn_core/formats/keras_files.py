@@ -4,7 +4,6 @@ import io
 import json
 import re
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,12 +17,14 @@ import numpy as np
 from rnn_core import limits
 from rnn_core.arrays import Array
 from rnn_core.errors import InputError
-from rnn_core.formats.by_shape import Piece, chain_by_shape
+from rnn_core.formats.by_shape import Listing, Piece, chain_by_shape
 from rnn_core.formats.chain import Chain
 from rnn_core.formats.keras_layers import Keras, Place, lane_of, read_config
+from rnn_core.formats.names import has_word, is_attention
 
 _ROOTS = ("layers", "_layer_checkpoint_dependencies")  # the second is Keras 2.13's
 _VARIABLES = ("", "cell/", "forward_layer/cell/", "backward_layer/cell/", "layer/")
+_OWNER = re.compile(rf"(.+?)/(?:{'|'.join(_VARIABLES)})vars/\d+")
 _MOST_ENTRIES = 20_000
 
 
@@ -49,6 +50,21 @@ class _Store:
             filter(None, (self._variables("/".join(f"{root}/{key}" for key, _ in place)) for root in _ROOTS)),
             [],
         )
+
+    def every_layer(self) -> dict[str, list[Array]]:
+        """Of the newer layout, with the layers of nested and subclassed models.
+
+        It lists no order. But Keras writes one layer after another, so their places in the file hint at it.
+        """
+        places: dict[str, int] = {}
+        for path, dataset in self.datasets.items():
+            owner = _OWNER.fullmatch(path)
+            if owner and dataset.ndim and not has_word(path, "optimizer|metrics?|seed"):
+                places[owner[1]] = max(places.get(owner[1], 0), h5py.h5o.get_info(dataset.id).addr)
+        return {
+            "/".join(part for part in prefix.split("/") if part not in _ROOTS): self._variables(prefix)
+            for prefix in sorted(places, key=places.__getitem__)
+        }
 
     def _variables(self, prefix: str) -> list[Array]:
         paths = (f"{prefix}/{inner}vars/{number}" for inner in _VARIABLES for number in range(8))
@@ -136,19 +152,15 @@ def from_hdf5(path: Path, architecture: Any) -> Chain:
             names = _texts(store.file.get("model_weights", store.file), "layer_names")
             layers = {name: store.by_name((("", name),)) for name in names}
         else:
-            keys = Counter(path.split("/")[1] for path in store.datasets if path.startswith(_ROOTS))
-            layers = {key: store.by_class(((key, ""),)) for key in sorted(keys, key=_likely_order)}
-    return _from_weights_alone(layers, version, _text(written).endswith("-tf"))
-
-
-def _likely_order(key: str) -> tuple[int, int, str]:
-    rank = next(
-        (at for at, kind in enumerate(["embed", "lstm|gru|rnn|bidir", "norm"]) if re.search(kind, key)), 3
+            layers = store.every_layer()
+    return _from_weights_alone(
+        layers, "run" if is_old else "defined", version, _text(written).endswith("-tf")
     )
-    return rank, len(key), key
 
 
-def _from_weights_alone(layers: dict[str, list[Array]], version: tuple[int, ...], is_tf: bool) -> Chain:
+def _from_weights_alone(
+    layers: dict[str, list[Array]], listing: Listing, version: tuple[int, ...], is_tf: bool
+) -> Chain:
     # TensorFlow 2.0 and 2.1 call their Keras 2.2.4-tf, and already have the sigmoid.
     gate = "keras2_hard_sigmoid" if version < (2, 3) and not (is_tf and version == (2, 2, 4)) else "sigmoid"
     pieces: list[Piece] = []
@@ -161,7 +173,7 @@ def _from_weights_alone(layers: dict[str, list[Array]], version: tuple[int, ...]
         truncating="pre",
         tokenizer="keras_tokenizer",
     )
-    chain_by_shape(chain, pieces)
+    chain_by_shape(chain, pieces, listing)
     chain.guessed.append("gate_activation")
     if not chain.stopped_at and chain.layers[-1].name.startswith("dense"):
         chain.activation("softmax" if chain.width > 1 else "sigmoid")
@@ -183,9 +195,13 @@ def _piece(name: str, arrays: list[Array], gate: str, *, is_first: bool) -> Piec
             reset_after=reset_after or first.shape[1] != 3 * len(arrays[1]),
         )
         return Piece(name, "recurrent", len(first), len(arrays[1]) * len(lanes), add)
-    if "att" in name.lower():
+    if is_attention(name):
         return Piece(name, "unknown")
-    if ranks == [2] and is_first:
+    if first.ndim > 2:
+        return Piece(name, "convolution", first.shape[-2], first.shape[-1])
+    if ranks == [2] and (
+        has_word(name, "emb|embed|embeddings?") or (is_first and not has_word(name, "dense"))
+    ):
         return Piece(name, "embedding", 0, first.shape[1], lambda chain: chain.embedding(first))
     if ranks in ([2], [2, 1]):
         return Piece(name, "dense", *first.shape, add=lambda chain: chain.dense(*arrays))  # type: ignore[misc]

@@ -11,7 +11,8 @@ import numpy as np
 from rnn_core.arrays import Array, Tensors
 from rnn_core.data import text
 from rnn_core.errors import InputError
-from rnn_core.formats.chain import Chain, Unsupported
+from rnn_core.formats.chain import RESHAPES_ITS_INPUT, Chain, Unsupported
+from rnn_core.formats.keras_lambdas import adds_the_last_axis
 
 Place: TypeAlias = tuple[tuple[str, str], ...]  # (class key, name) of each enclosing model, then of the layer
 Config: TypeAlias = dict[str, Any]
@@ -52,14 +53,23 @@ def read_config(model: Config, keras: Keras) -> Chain:
             "file",
         )
     with chain.as_far_as_possible():
+        reshaped = None  # the shape that the answer is given, which only a last layer may do
         for layer, place in _in_order(model, ()):
+            if reshaped:
+                raise Unsupported("Reshape")
             config = layer["config"]
             shape = config.get("batch_shape") or config.get("batch_input_shape") or []
             if (
                 not chain.layers and len(shape) > 1 and isinstance(shape[1], int)
             ):  # a later layer's may be stale
                 chain.steps = chain.steps or shape[1]
-            _add(chain, layer["class_name"], config, keras, place)
+            if layer["class_name"] == "Reshape" and chain.depth and not chain.has_steps:
+                reshaped = config["target_shape"]
+            else:
+                _add(chain, layer["class_name"], config, keras, place)
+        if reshaped:
+            shape = "×".join(map(str, reshaped))[:40]
+            chain.notes.append(f"The model ends by reshaping its answer to {shape}. Y has it in one row.")
     if "embedding" in chain.weights and chain.steps and "vocabulary" not in chain.interface:
         chain.interface.setdefault("max_len", chain.steps)
     return chain
@@ -156,7 +166,9 @@ def _add(chain: Chain, kind: str, config: Config, keras: Keras, place: Place) ->
             chain.readout("last_step")
     elif kind == "Reshape" and not chain.layers and len(config["target_shape"]) == 2:
         chain.steps = max(config["target_shape"][0], 0) or None
-        chain.notes.append("The model first reshapes its input. Give it the steps as they are after that.")
+        chain.notes.append(RESHAPES_ITS_INPUT)
+    elif kind == "Lambda" and not chain.layers and adds_the_last_axis(config):
+        chain.notes.append("The first Lambda is taken to be expand_dims(x, -1) alone. Its code is not run.")
     elif kind not in ("InputLayer", *_ONLY_IN_TRAINING):
         raise Unsupported(kind)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +12,12 @@ from rnn_core.arrays import Array, Tensors
 from rnn_core.errors import InputError
 from rnn_core.formats.by_shape import Piece, chain_by_shape
 from rnn_core.formats.chain import Chain, reordered
+from rnn_core.formats.names import has_word, is_attention
 from rnn_core.formats.torch_files import Saved, from_bfloat16
 from rnn_core.tracing.checks import some
 
 _FLOATS = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
-_KINDS = ["embedding", "recurrent", "normalize", "dense", "unknown"]
+_KINDS = ["embedding", "recurrent", "normalize", "dense", "convolution", "unknown"]
 _TELLING = re.compile("relu|tanh|sigm|softmax|pool|elu", re.IGNORECASE)
 
 
@@ -35,12 +35,13 @@ def read_state_dict(saved: Saved) -> Chain:
     modules: dict[str, Tensors] = defaultdict(dict)
     for name, array in saved.tensors.items():
         module, _, own = name.rpartition(".")
-        modules[module][own] = array
+        if not _is_of_the_loss(name, saved.tensors):
+            modules[module][own] = array
 
     pieces = []
     for name, weights in modules.items():
         state = getattr(saved.modules.get(name), "state", None) or {}
-        pieces += _pieces(name, weights, "relu" if state.get("nonlinearity") == "relu" else "tanh")
+        pieces.append(_piece(name, weights, "relu" if state.get("nonlinearity") == "relu" else "tanh"))
     if any("enc" in piece.name.lower() for piece in pieces if piece.kind == "recurrent"):
         # A decoder reads its own words, and not the encoder's states, even where the widths agree.
         pieces = [
@@ -54,7 +55,8 @@ def read_state_dict(saved: Saved) -> Chain:
         pieces.sort(key=lambda piece: _KINDS.index(piece.kind))
 
     chain = Chain("PyTorch state dict")
-    chain_by_shape(chain, pieces)
+    chain.notes += saved.notes
+    chain_by_shape(chain, pieces, "defined" if saved.is_in_order else "sorted")
     weightless = [
         getattr(module, "name", name).rpartition(".")[2]
         for name, module in saved.modules.items()
@@ -65,56 +67,57 @@ def read_state_dict(saved: Saved) -> Chain:
     return chain
 
 
-def _pieces(name: str, weights: Tensors, activation: str) -> list[Piece]:
+def _is_of_the_loss(name: str, tensors: Tensors) -> bool:
+    """A loss keeps its class weights in the state dict, as a lone vector."""
+    module = name.rpartition(".")[0]
+    is_lone = tensors[name].ndim < 2 and getattr(tensors.get(f"{module}.weight"), "ndim", 0) < 2
+    if not is_lone or f"{module}.bias" in tensors:
+        return False
+    return has_word(name, "loss(es|fn)?|criteri(on|a)|crit|metrics?") or name.endswith(
+        ("pos_weight", "class_weight", "class_weights")
+    )
+
+
+def _piece(name: str, weights: Tensors, activation: str) -> Piece:
     if any(own.startswith("weight_hr") for own in weights):
         raise InputError("This LSTM has a proj_size, which RNN Lens cannot run. Use one without.", "file")
     if any(own.startswith("weight_hh") for own in weights):
-        suffixes = (
-            [""]
-            if "weight_hh" in weights
-            else [f"_l{depth}" for depth in range(len(weights)) if f"weight_ih_l{depth}" in weights]
-        )
-        return [_recurrent(name + suffix, weights, suffix, activation) for suffix in suffixes]
+        return _recurrent(name or "rnn", weights, activation)
 
     weight, bias = weights.get("weight"), weights.get("bias")
-    if weight is None or "att" in name.lower() or weight.ndim not in (1, 2):
-        return [Piece(name or some(weights), "unknown")]
+    if weight is None or is_attention(name) or not weight.ndim:
+        return Piece(name or some(weights), "unknown")
+    if weight.ndim > 2:
+        return Piece(name, "convolution", weight.shape[1], len(weight))
     if weight.ndim == 1:
-        shift = np.zeros_like(weight) if bias is None else bias
+        width, shift = len(weight), np.zeros_like(weight) if bias is None else bias
         if "running_mean" in weights:
-            statistics = weights["running_mean"], weights["running_var"]
-            return [
-                Piece(
-                    name,
-                    "normalize",
-                    len(weight),
-                    len(weight),
-                    lambda chain: chain.batch_normalize(weight, shift, *statistics, 1e-5),
-                )
-            ]
+            parts = weight, shift, weights["running_mean"], weights["running_var"]
+            return Piece(name, "normalize", width, width, lambda chain: chain.batch_normalize(*parts, 1e-5))
         if bias is None:  # a lone vector is PReLU's, or RMSNorm's
-            return [Piece(name, "unknown")]
-        return [
-            Piece(
-                name,
-                "normalize",
-                len(weight),
-                len(weight),
-                lambda chain: chain.normalize(weight, shift, 1e-5),
-            )
-        ]
+            return Piece(name, "unknown")
+        return Piece(name, "normalize", width, width, lambda chain: chain.normalize(weight, shift, 1e-5))
     if bias is None and not re.search(
         "fc|linear|out|head|dense|class|dec|proj", name.lower().rpartition(".")[2]
     ):
-        return [Piece(name, "embedding", 0, weight.shape[1], lambda chain: chain.embedding(weight))]
-    return [Piece(name, "dense", weight.shape[1], len(weight), lambda chain: chain.dense(weight.T, bias))]
+        return Piece(name, "embedding", 0, weight.shape[1], lambda chain: chain.embedding(weight))
+    return Piece(name, "dense", weight.shape[1], len(weight), lambda chain: chain.dense(weight.T, bias))
 
 
-def _recurrent(name: str, weights: Tensors, suffix: str, activation: str) -> Piece:
-    ways = [way for way in ("", "_reverse") if f"weight_ih{suffix}{way}" in weights]
-    lanes = [_lane(weights, suffix + way) for way in ways]
-    add = partial(Chain.recurrent, lanes=lanes, activation=activation)
-    return Piece(name, "recurrent", len(lanes[0]["W_x"]), len(lanes[0]["W_h"]) * len(lanes), add)
+def _recurrent(name: str, weights: Tensors, activation: str) -> Piece:
+    """A module's layers are one piece, since nothing can stand between them."""
+    suffixes = ["", *(f"_l{depth}" for depth in range(len(weights)))]
+    stack = [
+        [_lane(weights, suffix + way) for way in ("", "_reverse") if f"weight_ih{suffix}{way}" in weights]
+        for suffix in suffixes
+        if f"weight_ih{suffix}" in weights
+    ]
+
+    def add(chain: Chain) -> None:
+        for lanes in stack:
+            chain.recurrent(lanes, activation=activation)
+
+    return Piece(name, "recurrent", len(stack[0][0]["W_x"]), len(stack[-1][0]["W_h"]) * len(stack[-1]), add)
 
 
 def _lane(weights: Tensors, suffix: str) -> Tensors:

@@ -1,7 +1,8 @@
-"""What torch.save writes, as a zip or in the older way: a pickle, and the storages it points into."""
+"""What torch.save and TorchScript write: a pickle, and the storages that it points into."""
 
 import io
 import mmap
+import re
 import struct
 import zipfile
 from collections.abc import Callable, Iterator
@@ -16,7 +17,9 @@ import numpy as np
 from rnn_core import limits
 from rnn_core.arrays import Array, Tensors
 from rnn_core.errors import InputError
+from rnn_core.formats.names import has_word
 from rnn_core.formats.pickles import Call, read_pickle
+from rnn_core.tracing.checks import some
 
 OLD_MAGIC = 0x1950A86A20F9469CFC6C
 _TENSORS = ("torch._utils._rebuild_tensor", "torch._utils._rebuild_tensor_v2")
@@ -38,6 +41,7 @@ _STORAGES = {
     "Bool": "?",
 }
 _DTYPES = {f"torch.{place}{kind}Storage": code for kind, code in _STORAGES.items() for place in ("", "cuda.")}
+_WEIGHT = re.compile(r"(^|\.)weight(_hh\w*)?$")
 _MOST_MODULES = 10_000
 
 
@@ -51,19 +55,23 @@ class Saved:
         default_factory=dict
     )  # by name; their objects, if they were saved
     around: Any = None  # the checkpoint
+    notes: list[str] = field(default_factory=list)
 
 
 def from_zip(archive: zipfile.ZipFile, pickle_name: str) -> Saved:
     root, names = pickle_name.removesuffix("data.pkl"), archive.namelist()
-    if f"{root}constants.pkl" in names:
-        raise InputError(
-            "This is a TorchScript program. Save torch.save(model.state_dict(), path) instead.", "file"
-        )
     order = ">" if f"{root}byteorder" in names and archive.read(f"{root}byteorder") == b"big" else "<"
     saved = read_pickle(io.BytesIO(archive.read(pickle_name)))
-    return _state(
+    found = _state(
         saved, cache(lambda key, code: np.frombuffer(archive.read(f"{root}data/{key}"), order + code))
     )
+    if not found.tensors and f"{root}constants.pkl" in names:
+        raise InputError(
+            "This TorchScript program names no weights of an RNN, LSTM or GRU. If it was frozen or "
+            "optimized, bring torch.save(model.state_dict(), path) instead.",
+            "file",
+        )
+    return found
 
 
 def from_old_format(path: Path) -> Saved:
@@ -105,18 +113,46 @@ def _dtype(storage: Call) -> str:
 
 def _state(saved: Any, storage: Callable[[Any, str], Array]) -> Saved:
     """A checkpoint may keep the state dict, or the module, under any key."""
-    candidates = [saved]
-    for candidate in candidates:
-        entries, modules = _flattened(candidate)
-        if any(str(name).rpartition(".")[2].startswith("weight_hh") for name in entries):
+    candidates: list[tuple[Any, dict[Any, Any]]] = [(saved, {"": saved})]  # each with what lies beside it
+    for candidate, beside in candidates:
+        if _is_recurrent(_flattened(candidate)[0]):
+            parts, notes = _parts_of_the_model(candidate, beside)
+            entries: dict[str, Call] = {}
+            modules: dict[str, Call | None] = {}
+            for key, part in parts.items():
+                prefix, (own, inner) = f"{key}." * (len(parts) > 1), _flattened(part)
+                entries |= {f"{prefix}{name}": call for name, call in own.items()}
+                modules |= {f"{prefix}{name}".rstrip("."): module for name, module in inner.items()}
             limits.PARAMETERS.check(sum(prod(call.arguments[2]) for call in entries.values()), "file")
-            return Saved(
-                {str(name): _tensor(call, storage) for name, call in entries.items()}, True, modules, saved
-            )
+            tensors = {name: _tensor(call, storage) for name, call in entries.items()}
+            return Saved(tensors, True, modules, saved, notes)
         if isinstance(candidate, dict | list) and len(candidates) < 1000:
-            parts = candidate.values() if isinstance(candidate, dict) else candidate
-            candidates += [part for part in parts if isinstance(part, dict | list | Call)][:100]
+            pairs = candidate.items() if isinstance(candidate, dict) else enumerate(candidate)
+            inside = dict([pair for pair in pairs if isinstance(pair[1], dict | list | Call)][:100])
+            candidates += [(part, inside) for part in inside.values()]
     return Saved({})
+
+
+def _is_recurrent(entries: dict[str, Call]) -> bool:
+    return any(str(name).rpartition(".")[2].startswith("weight_hh") for name in entries)
+
+
+def _parts_of_the_model(found: Any, beside: dict[Any, Any]) -> tuple[dict[str, Any], list[str]]:
+    """A checkpoint may have a state dict for each part of a model, or for several whole ones. With notes."""
+    parts, others = {}, []
+    for key, part in beside.items():
+        entries = _flattened(part)[0]
+        is_another = has_word(key, "ema|swa|avg|best") or (
+            _is_recurrent(entries) and not has_word(key, "enc|dec|encoder|decoder")
+        )
+        if part is found or (not is_another and any(_WEIGHT.search(str(name)) for name in entries)):
+            parts[str(key)] = part
+        elif _is_recurrent(entries):
+            others.append(str(key))
+    notes = [f"The file has the model in parts ({some(parts)}), which were joined by their shapes."] * (
+        len(parts) > 1
+    )
+    return parts, notes + [f"{some(parts)} was read from the file, and not {some(others)}."] * bool(others)
 
 
 def _flattened(part: Any) -> tuple[dict[str, Call], dict[str, Call | None]]:
@@ -128,18 +164,10 @@ def _flattened(part: Any) -> tuple[dict[str, Call], dict[str, Call | None]]:
     waiting = [("", part)]
     while waiting and len(modules) < _MOST_MODULES:
         prefix, module = waiting.pop()
-        if (
-            isinstance(module, Call)
-            and isinstance(module.state, dict)
-            and "_modules" in module.state
-            and len(prefix) < 500
-        ):
+        if len(prefix) < 500 and (members := _members(module)) is not None:
             modules[prefix.rstrip(".")] = module
-            for group in ("_parameters", "_buffers"):
-                entries |= {f"{prefix}{name}": value for name, value in module.state.get(group, {}).items()}
-            waiting += [
-                (f"{prefix}{name}.", child) for name, child in reversed(module.state["_modules"].items())
-            ]
+            entries |= {f"{prefix}{name}": value for name, value in members.items()}
+            waiting += [(f"{prefix}{name}.", child) for name, child in reversed(members.items())]
     bare = {
         name: value.arguments[0] if isinstance(value, Call) and value.name in _PARAMETERS else value
         for name, value in entries.items()
@@ -147,6 +175,15 @@ def _flattened(part: Any) -> tuple[dict[str, Call], dict[str, Call | None]]:
     return {
         name: value for name, value in bare.items() if isinstance(value, Call) and value.name in _TENSORS
     }, modules
+
+
+def _members(module: Any) -> dict[Any, Any] | None:
+    """A module's tensors and children. In TorchScript they are its plain attributes."""
+    if not isinstance(module, Call) or not isinstance(state := module.state, dict):
+        return None
+    if "_modules" in state:
+        return {**state.get("_parameters", {}), **state.get("_buffers", {}), **state["_modules"]}
+    return state if module.name.startswith("__torch__") else None
 
 
 def _tensor(call: Call, storage: Callable[[Any, str], Array]) -> Array:

@@ -18,8 +18,10 @@ from rnn_core.analysis.explain import explain
 from rnn_core.analysis.graph import Graph
 from rnn_core.analysis.nudging import check_gradient
 from rnn_core.analysis.terms import FUNCTIONS
+from rnn_core.datasets.hints import Hints
 from rnn_core.datasets.numbers import read_numbers
 from rnn_core.formats import native
+from tests.handmade import torchscript_file
 from tests.support import MODEL_CASES, MODEL_FILES, assert_close, input_of
 
 
@@ -129,7 +131,8 @@ def test_each_keras_has_its_own_hard_sigmoid(load):
 @pytest.mark.parametrize("name", ["plain2-weights.h5", "plain3.weights.h5"])
 def test_an_architecture_settles_what_weights_alone_leave_open(load, name):
     model = load(name, architecture=f"{name}.json")
-    assert (model.card.origin.guessed, "output" in load(name).card.origin.guessed) == ([], True)
+    assert model.card.origin.guessed == ["padding", "truncating", "tokenizer"]
+    assert "output" in load(name).card.origin.guessed
     assert_as_recorded(model, name)
 
 
@@ -201,12 +204,32 @@ WORDS = {"<unk>": 1, "the": 2, "sat": 3, "on": 4, "cat": 5}
         npy(WORDS),
         "\r\n".join(WORDS).encode(),
         "".join(f"{word}\t{number}\n" for word, number in WORDS.items()).encode(),
+        json.dumps({word: str(number) for word, number in WORDS.items()}).encode(),
+        "\n".join(
+            ["Words,", "id,word", *(f'{number}.0," {word}"' for word, number in WORDS.items())]
+        ).encode(),
+        "\n".join(f"{number - 1};{word};{number};7" for word, number in WORDS.items()).encode(),
+        "\n".join([*(f"{word} {number}" for word, number in WORDS.items()), "  "]).encode(),
+        "\n".join([*(f"{word},{900 // number}" for word, number in WORDS.items()), '",2', ",,1"]).encode(),
     ],
-    ids=range(10),
+    ids=range(15),
 )
 def test_vocabularies_as_people_keep_them(load, vocabulary):
     trace = rnn_core.trace(["The cat sat on a dog!"], model=load("plain3.keras", vocabulary))
     assert trace.ids.tolist() == [[2, 5, 3, 4, 1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("vocabulary", "cause"),
+    [
+        (b"the,1\ncat,n/a\nsat,3\non,4", "Line 2"),
+        (b'// words\n{"the": 1, "cat": 2}', "nearly JSON"),
+        ("the\ncafé".encode("cp1252"), "Save it as UTF-8.$"),
+    ],
+)
+def test_a_vocabulary_that_would_be_misread_is_told_why(load, vocabulary, cause):
+    with pytest.raises(InputError, match=cause):
+        load("plain3.keras", vocabulary)
 
 
 def test_without_a_stand_in_words_are_dropped_and_without_a_vocabulary_ids_are_typed(load):
@@ -230,7 +253,7 @@ def test_without_a_stand_in_words_are_dropped_and_without_a_vocabulary_ids_are_t
     ids=range(6),
 )
 def test_numbers_are_read_and_a_scaling_is_fitted_on_them(load, content):
-    found = read_numbers(content, 2, 6, [])
+    found = read_numbers(content, 2, 6, Hints())
     assert found.inputs == [[[1, 10], [2.5, 20], [3, 30]]]
     model = load("nested3.keras", scaling=found.scalings["min-max"])
     assert_close(
@@ -248,7 +271,7 @@ def test_numbers_are_read_and_a_scaling_is_fitted_on_them(load, content):
 )
 def test_numbers_that_cannot_be_read_are_told_why(content, cause):
     with pytest.raises(InputError, match=cause):
-        read_numbers(content, 2, None, [])
+        read_numbers(content, 2, None, Hints())
 
 
 class Trap:
@@ -295,7 +318,9 @@ def external():
             lambda: with_archive("state.pt", lambda _: {"folder/saved_model.pb": b""}),
             "SavedModel.*load_model",
         ),
-        (lambda: with_archive("state.pt", lambda parts: parts | {"state/constants.pkl": b""}), "TorchScript"),
+        (lambda: torchscript_file({}), "TorchScript.*frozen"),
+        (lambda: b"\x80\x02ckeras.src.models.sequential\nSequential\n.", r"model\.save"),
+        (lambda: MODEL_FILES["tokenizer.pickle"], "as the vocabulary"),
         (
             lambda: with_archive("state.pt", lambda parts: parts | {"state/data.pkl": pickle.dumps(Trap())}),
             "no weights of an RNN",
