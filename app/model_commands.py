@@ -18,9 +18,11 @@ from app.storage.models import Models
 from rnn_core import InputError
 from rnn_core.analysis.diagnosis import diagnose
 from rnn_core.datasets.hints import Hints
-from rnn_core.formats.assumptions import assumptions_of
+from rnn_core.formats.assumptions import Scaling, assumptions_of
+from rnn_core.formats.caveats import partial_import
 from rnn_core.formats.examples import example_of
 from rnn_core.media.material import read_material
+from rnn_core.tracing.record import Trace
 
 
 @contextmanager
@@ -78,14 +80,33 @@ def inspect(arguments: Sequence[str]) -> None:
 
     print("\nOn your input:" if given else "\nOn a made-up input (give your own with --text or --inputs):")
     for line in [
-        *(f"answer: {str(each)[:200]}" for each in trace.predictions),
+        *_answers(trace),
         *(each.message for each in trace.warnings),
     ]:
         print(f"  {line}")
     found = diagnose(trace)
     print(f"\n{len(found.findings) or 'None'} of {found.checked} checks found something.")
+    for caveat in found.caveats:
+        print(caveat)
     for finding in found.findings:
         print(f"\n{finding.title}\n  {finding.evidence}\n  Try: {finding.advice}")
+
+
+def _answers(trace: Trace) -> Iterator[str]:
+    for answer, y in zip(trace.predictions, trace.values["y"], strict=True):
+        line = f"answer: {_written(answer)[:200]}"
+        if y.ndim == 1 and not isinstance(answer, list):  # one label, of a softmax or a lone sigmoid
+            line += f" (probability {y.max() if len(y) > 1 else max(y[0], 1 - y[0]):.4g})"
+        yield line
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, Scaling):
+        is_none = not any(value.mean) and {*value.scale} == {1}
+        return "none" if is_none else f"mean {_written(value.mean)}, scale {_written(value.scale)}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_written, value[:100]))}]"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def _value(written: str) -> Any:
@@ -104,9 +125,7 @@ def _describe(model: rnn_core.Model) -> None:
     for name, layout in model.network.weight_layouts.items():
         print(f"  {name:20} {' x '.join(map(str, layout.shape))}")
     if origin:
-        stopped = [f"Only a part was imported. It stops before {origin.stopped_at}."] * bool(
-            origin.stopped_at
-        )
-        print(*stopped, *origin.notes, "\nAssumptions (? marks what the file does not say):", sep="\n")
+        heading = "\nAssumptions (? marks what the file does not say):"
+        print(*partial_import(model), *origin.notes, heading, sep="\n")
         for name, value in assumptions_of(model).items():
-            print(f"  {'?' if name in origin.guessed else ' '} {name} = {str(value)[:100]}")
+            print(f"  {'?' if name in origin.guessed else ' '} {name} = {_written(value)[:100]}")

@@ -15,9 +15,7 @@ from app.services import services
 from rnn_core import limits
 from rnn_core.analysis.diagnosis import Diagnosis, diagnose
 from rnn_core.analysis.parity import MOST_TRIES, Parity, check_parity
-from rnn_core.analysis.worst_rows import Evaluation, evaluate
-from rnn_core.datasets.hints import Hints
-from rnn_core.datasets.reading import read_dataset
+from rnn_core.analysis.worst_rows import Evaluation, evaluate, read_labelled
 from rnn_core.model import Model
 from rnn_core.tracing.plan import Plan, make_plan
 from rnn_core.tracing.run import run_plan
@@ -95,8 +93,9 @@ async def worst_rows(request: Request) -> Response:
     upload, filename = await bodies.read_form(request, FileForModel, limits.DATA_BYTES)
 
     def judge() -> Response:
-        dataset, account = read_dataset(upload.file, filename, Hints("classify", upload.encoding))
-        found = evaluate(upload.opened(services(request).models.open), dataset)
+        model = upload.opened(services(request).models.open)
+        dataset, account = read_labelled(model, upload.file, filename, upload.encoding)
+        found = evaluate(model, dataset)
         skipped = [note.message for note in account.notes if note.code != "long"]
         return json_response(replace(found, notes=[*skipped, *found.notes]))
 

@@ -1,6 +1,6 @@
 """What may be wrong with a model, on one input. Each finding has its evidence, its place, and what to try."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +14,9 @@ from rnn_core.arrays import Array, length
 from rnn_core.data.text import is_padding
 from rnn_core.extras import Flatten
 from rnn_core.feed import Feed
+from rnn_core.formats.caveats import made_up_input, partial_import
 from rnn_core.layers import Embedding
+from rnn_core.recurrent import Recurrent
 from rnn_core.tracing.checks import counted, some
 from rnn_core.tracing.record import Trace
 
@@ -37,6 +39,7 @@ class Diagnosis:
     reach: int | None  # how many of the longest row's last steps get a hundredth of the peak gradient
     steps: int  # of that row
     checked: int  # kinds of fault
+    caveats: list[str]  # why no finding is not yet a clean bill
 
 
 @np.errstate(all="ignore")
@@ -53,7 +56,9 @@ def diagnose(trace: Trace) -> Diagnosis:
         *(finding for check in checks for finding in check(trace)),
         *_flow(trace, row, pull, reach),
     ]
-    return Diagnosis(findings, reach, int(trace.mask[row].sum()), checked=12)
+    settings = trace.plan.settings
+    caveats = [*partial_import(settings.model), *made_up_input(settings)]
+    return Diagnosis(findings, reach, int(trace.mask[row].sum()), checked=12, caveats=caveats)
 
 
 def _at(name: str, index: tuple[int, ...] | Array, kind: str = "values") -> Address:
@@ -66,6 +71,10 @@ def _first_real(trace: Trace, name: str, unit: int = 0) -> Address:
 
 def _answer(trace: Trace) -> Address:
     return _at("y", (0,) * trace.values["y"].ndim)
+
+
+def _or_tanh(layers: Iterable[Recurrent]) -> str:
+    return ", or use tanh in place of relu" * any(layer.activation == "relu" for layer in layers)
 
 
 def _not_finite(trace: Trace) -> Iterator[Finding]:
@@ -91,7 +100,7 @@ def _not_finite(trace: Trace) -> Iterator[Finding]:
             "not_finite",
             "A value is not finite",
             evidence,
-            "Scale the inputs, or use tanh in place of relu.",
+            f"Scale the inputs{_or_tanh(layer for layer, _ in trace.network.lanes())}.",
             address,
         )
 
@@ -245,7 +254,7 @@ def _units(trace: Trace) -> Iterator[Finding]:
         name = f"{lane}.h"
         if len(dead := _always(trace, name, lambda h: np.abs(h) < 1e-4)) >= layer.units / 4:
             evidence = f"{len(dead)} of the {layer.units} units of {lane} stay at 0 all through this input."
-            advice = "If they do on other inputs too, train with a lower rate, or with tanh in place of relu."
+            advice = f"If they do on other inputs too, train with a lower rate{_or_tanh([layer])}."
             yield Finding(
                 "dead_units", "Many units are dead", evidence, advice, _first_real(trace, name, dead[0])
             )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from rnn_core.arrays import Array, shape_text
 from rnn_core.errors import InputError
 from rnn_core.feed import Feed
 from rnn_core.formats.assumptions import Assumptions, assume, assumptions_of
+from rnn_core.formats.caveats import partial_import
 from rnn_core.model import Model
 from rnn_core.network import OutputName
 from rnn_core.tracing.plan import Plan
@@ -29,12 +30,15 @@ _CHOICES: dict[str, list[Any]] = {
     "gate_activation": ["sigmoid", "keras2_hard_sigmoid", "hard_sigmoid"],
     "hidden_activation": ["relu", "linear", "tanh", "sigmoid"],
     "before_head": ["linear", "relu", "tanh"],
+    "before_cells": ["relu", "linear", "tanh"],
+    "normalize_first": [False, True],
     "padding": ["pre", "post"],
     "truncating": ["pre", "post"],
     "id_offset": [0, 1, -1, 2, 3],
 }
 _OUTPUTS: list[OutputName] = ["linear", "softmax", "sigmoid"]
 MOST_TRIES = 400
+_MOST_CHANCE = 0.01  # that a change which is offered matches by luck
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,10 @@ def check_parity(plan: Plan, pasted: str, plan_for: Callable[[Model], Plan], mos
     model = plan.settings.model
     if model is None or plan.settings.generates:
         raise InputError("Parity is checked for an imported model. Give its id as model.", "model")
-    theirs, tolerance = _read(pasted)
+    theirs, rounding = _read(pasted)
+    peak = float(np.abs(theirs).max())
+    # The probabilities of a large softmax are all under 1e-4.
+    tolerance = max(min(1e-4 * max(1, peak), 0.01 * peak), rounding)
 
     def gap(logits: Array, output: OutputName) -> float | None:
         ours = losses.outputs(logits, output)
@@ -66,35 +73,58 @@ def check_parity(plan: Plan, pasted: str, plan_for: Callable[[Model], Plan], mos
 
     logits = _logits(plan)
     first = gap(logits, model.network.output)
+
+    def verdict(matches: bool, changes: dict[str, Any] | None, tried: int, *message: str) -> Parity:
+        return Parity(matches, first, tolerance, changes, tried, " ".join([*message, *partial_import(model)]))
+
+    if tolerance > peak / 4:
+        advice = "Print output.tolist(), or try another input."
+        return verdict(False, None, 1, "These numbers are too near 0 for their digits to tell.", advice)
     if first is not None and first <= tolerance:
-        return Parity(True, first, tolerance, None, 1, "They match.")
-    tried = 0
-    for changes in _alternatives(model) if model.card.origin else ():
-        if (tried := tried + 1) > most_tries:
-            break
+        return verdict(True, None, 1, "They match.")
+    tried, compared, doubt = 0, 0, ""
+    for changes in islice(_alternatives(model), most_tries if model.card.origin else 0):
+        tried += 1
         try:
             others = _logits(plan_for(assume(model, Assumptions(**changes))))
         except InputError:
             continue
         for output in dict.fromkeys([model.network.output, *_OUTPUTS]):
-            if (found := gap(others, output)) is not None and found <= tolerance:
-                changes |= {"output": output} if output != model.network.output else {}
-                said = " and ".join(f"{name} is {str(value).lower()}" for name, value in changes.items())
-                return Parity(False, first, tolerance, changes, tried, f"They differ, but match if {said}.")
+            compared += (found := gap(others, output)) is not None
+            if found is None or not found <= tolerance:
+                continue
+            needed = changes | ({"output": output} if output != model.network.output else {})
+            said = " and ".join(f"{name} is {str(value).lower()}" for name, value in needed.items())
+            sums = others.size // others.shape[-1] if output == "softmax" else 0
+            if compared * _chance(theirs, max(found, rounding), sums) <= _MOST_CHANCE:
+                return verdict(False, needed, tried, f"They differ, but match if {said}.")
+            doubt = doubt or f"They would match if {said}, but with so few digits that may be luck."
+    if doubt:
+        return verdict(False, None, tried, "They differ.", doubt, "Paste the outputs of several inputs.")
     why = (
         f"We give {shape_text(logits.shape)} numbers, and you pasted {theirs.size}."
         if first is None
         else "They differ."
     )
-    advice = "Check that the input is the very same, and that the framework ran at inference (model.eval())."
-    return Parity(
+    if partial_import(model):
+        return verdict(False, None, tried, why)
+    return verdict(
         False,
-        first,
-        tolerance,
         None,
-        min(tried, most_tries),
-        f"{why} No change of up to three assumptions that was tried helps. {advice}",
+        tried,
+        f"{why} No change of up to three assumptions that was tried helps.",
+        "Check that the input is the very same, and that the framework ran at inference (model.eval()).",
+        *(model.card.origin.notes if model.card.origin else ()),
     )
+
+
+def _chance(theirs: Array, gap: float, sums: int) -> float:
+    """That a wrong variant comes this near. Variants of one model often lie within a tenth of each other.
+
+    Each of the `sums` that come to 1 takes away one number's freedom.
+    """
+    free = max(1, len(np.unique(theirs)) - sums)
+    return float(min(1, 2 * gap / (0.1 * np.abs(theirs).max())) ** free)
 
 
 def _logits(plan: Plan) -> Array:
@@ -102,7 +132,7 @@ def _logits(plan: Plan) -> Array:
 
 
 def _read(pasted: str) -> tuple[Array, float]:
-    """As NumPy, PyTorch or TensorFlow print them. The digits that they print set the tolerance."""
+    """As NumPy, PyTorch or TensorFlow print them. With how far the printed digits may be off."""
     limits.CHARACTERS.check(len(pasted), "expected")
     if "..." in pasted:
         raise InputError("This output is shortened with “...”. Print output.tolist() instead.", "expected")
@@ -113,7 +143,7 @@ def _read(pasted: str) -> tuple[Array, float]:
             "No output was found here. Paste what the framework printed, such as [[0.12, 0.88]].", "expected"
         )
     last_digit = min(int(Decimal(each).as_tuple().exponent) for each in written)
-    return numbers, max(1e-4 * max(1, float(np.abs(numbers).max())), 0.6 * 10.0 ** min(-2, last_digit))
+    return numbers, 0.6 * 10.0 ** min(-2, last_digit)
 
 
 def _alternatives(model: Model) -> Iterator[dict[str, Any]]:

@@ -6,6 +6,9 @@ import numpy as np
 
 from rnn_core import limits, losses
 from rnn_core.datasets.dataset import Dataset
+from rnn_core.datasets.hints import Account, Hints
+from rnn_core.datasets.reading import read_dataset
+from rnn_core.datasets.tables import Encoding
 from rnn_core.errors import InputError, TooLargeError
 from rnn_core.feed import Feed
 from rnn_core.model import Model
@@ -32,6 +35,18 @@ class Evaluation:
     worst: list[Judged]
     correct: list[Judged]
     notes: list[str]
+
+
+def read_labelled(model: Model, data: bytes, filename: str, encoding: Encoding) -> tuple[Dataset, Account]:
+    """Without a header the longer column is taken for the texts, unless it holds the model's labels."""
+    dataset, account = read_dataset(data, filename, Hints("classify", encoding))
+    labels = {label.casefold() for label in settings_for(model, texts=[]).labels or ()}
+    if not all(str(source).casefold() in labels for source, _ in dataset.examples):
+        return dataset, account
+    source, answer = str(account.answer_column), str(account.source_column)
+    return read_dataset(
+        data, filename, Hints("classify", encoding, source_column=source, answer_column=answer)
+    )
 
 
 @np.errstate(all="ignore")

@@ -90,6 +90,12 @@ async def test_a_labelled_file_gives_its_worst_rows_beside_correct_ones(client):
     assert "0 → negative" in found["notes"][0]
 
 
+async def test_labels_that_are_longer_than_their_texts_are_still_the_labels(client):
+    rows = "great\tnegative\nawful\tnegative\nlovely\tpositive"
+    found = (await client.post("/api/v1/evaluate", files={"file": rows}, data={"model": "sentiment"})).json()
+    assert [row["text"] for row in found["worst"]] == ["great"]
+
+
 async def test_a_vocabulary_and_assumptions_come_with_the_upload(client, post):
     model = await imported(
         client,
@@ -120,5 +126,6 @@ def test_inspect_prints_the_weights_the_assumptions_and_the_findings(tmp_path, c
         part in printed
         for part in ("GRU(3) → LSTM(2)", "rnn1.W_h", "mask = True", "The inputs look unscaled")
     )
+    assert all(part in printed for part in ("(probability 0.", "scaling = none", "? padding = pre"))
     with pytest.raises(SystemExit, match="not a model"):
         cli.main(["inspect", str(table)])

@@ -55,6 +55,20 @@ def test_pasted_numbers_are_diagnosed_and_scaled(lens):
     lens.drawn()
     assert lens.text(".explanation h3 output") == "1"
     assert lens.page.locator('[data-code="unscaled_inputs"]').count() == 0
+    open_tool(lens, "parity")
+    assert lens.text(".given-input").startswith("[[[0,0],[0.2,0.2],")
+    table = {"name": "rows.csv", "mimeType": "text/csv", "buffer": b"1,2\n3,4"}
+    lens.page.set_input_files("#numbers-file", table)
+    assert lens.page.input_value("#pasted-numbers") == ""
+
+
+def test_a_partial_import_says_so_on_a_phone_and_gets_no_tick(lens):
+    drop(lens, "attention3.keras")
+    lens.page.set_viewport_size({"width": 390, "height": 800})
+    assert lens.page.is_visible("#partial-import")
+    assert "stops before Attention" in lens.text("#partial-import")
+    assert "made up" in lens.text(".tool-body")
+    assert "✓" not in lens.text(".tool-body")
 
 
 def test_the_worst_rows_of_a_file_open_in_the_batch(lens):

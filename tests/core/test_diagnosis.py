@@ -9,6 +9,7 @@ import rnn_core
 from app.paths import BUILT_IN_MODELS
 from rnn_core import Edit
 from rnn_core.analysis.diagnosis import diagnose
+from rnn_core.formats.examples import example_of
 from rnn_core.model import Origin
 
 SENTIMENT = rnn_core.load(BUILT_IN_MODELS / "sentiment.safetensors")
@@ -64,6 +65,22 @@ def test_a_fault_is_found_and_points_at_a_real_number(code, settings):
     assert np.isfinite(value) == (code != "not_finite")
     if code == "not_finite":
         assert np.isfinite(trace.values["rnn0.h"][0, : address.index[1]]).all()
+
+
+def test_tanh_is_advised_only_in_place_of_a_relu():
+    dead = LSTM | {"edits": [Edit("rnn0.W_x", value=0), Edit("rnn0.b", value=0)]}
+    for settings, is_relu in ((dead, False), (FAULTS[0][1], True)):
+        [advice] = (
+            each.advice for each in diagnose(rnn_core.trace(**settings)).findings if each.code == "dead_units"
+        )
+        assert ("tanh" in advice) == is_relu
+
+
+def test_a_partial_import_and_a_made_up_input_are_told():
+    model = replace(SENTIMENT, card=replace(SENTIMENT.card, origin=Origin("test", stopped_at="Attention")))
+    partial, made_up = diagnose(rnn_core.trace(model=model, **example_of(model))).caveats
+    assert ("stops before Attention" in partial, "made up" in made_up) == (True, True)
+    assert diagnose(rnn_core.trace(TEXTS, model=model)).caveats == [partial]
 
 
 @pytest.mark.parametrize(

@@ -29,8 +29,10 @@ const FIELDS = {
   output: ["Output", ["linear", "softmax", "sigmoid"]],
   activation: ["Cell activation", ["tanh", "relu", "sigmoid", "linear"]],
   gate_activation: ["Gates", ["sigmoid", "keras2_hard_sigmoid", "hard_sigmoid"]],
+  before_cells: ["Before the cells", ["relu", "linear", "tanh"]],
   before_head: ["Before Dense", ["linear", "relu", "tanh"]],
   hidden_activation: ["Between Dense", ["relu", "linear", "tanh", "sigmoid"]],
+  normalize_first: ["Normalize, then activate"],
   mask: ["Mask the padding"],
   padding: ["Padding", ["pre", "post"]],
   truncating: ["Truncating", ["pre", "post"]],
@@ -69,12 +71,20 @@ export function mountImported() {
   });
 
   const section = find("#assumptions");
+  // Above the pictures, since on a phone the settings are out of sight.
+  const partial = html("p", { id: "partial-import", class: "problem", role: "status", hidden: true });
+  find("#overflow").after(partial);
   store.on(["request"], () => {
     const model = storedModel(store.request);
+    const stop = model?.origin?.stopped_at;
+    partial.hidden = !stop;
+    partial.textContent = stop
+      ? `Only a part was imported: it stops before ${stop}, so Y may not be the model's output.`
+      : "";
     section.hidden = !model?.origin;
     if (!model?.origin) return;
     const focused = section.querySelector(":focus")?.id;
-    const { format, guessed, notes, stopped_at } = model.origin;
+    const { format, guessed, notes } = model.origin;
     const now = assumptionsOf(store.request);
     /** @param {Json} assumptions */
     const keep = (assumptions) => send("PATCH", `models/${model.id}`, { assumptions });
@@ -95,11 +105,7 @@ export function mountImported() {
       html(
         "ul",
         { class: "notes hint" },
-        [
-          stopped_at &&
-            `Only a part was imported: it stops before ${stopped_at}. Y is what that layer would read.`,
-          ...notes,
-        ].map((note) => note && html("li", {}, note)),
+        notes.map((note) => html("li", {}, note)),
       ),
       guessed.length > 0 &&
         html(

@@ -42,7 +42,12 @@ export function mountNumbers() {
   };
   pasted.addEventListener("input", () => take(pasted.value.trim() ? new Blob([pasted.value]) : null));
   for (const control of [columns, scaling]) control.addEventListener("change", read);
-  find("#numbers .buttons").prepend(fileButton("CSV or .npy", "numbers-file", take));
+  find("#numbers .buttons").prepend(
+    fileButton("CSV or .npy", "numbers-file", (file) => {
+      pasted.value = "";
+      take(file);
+    }),
+  );
 
   store.on(["request"], () => {
     const model = storedModel(store.request);

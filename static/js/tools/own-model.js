@@ -8,7 +8,7 @@ import { fileButton } from "lens/dropping.js";
 import { count, percent, precise } from "lens/format.js";
 import { formOf } from "lens/importing.js";
 import { select } from "lens/model/address.js";
-import { isStored, storedModel } from "lens/model/stored.js";
+import { assumptionsOf, isStored, storedModel } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 import { timeline } from "lens/timeline.js";
 import { note, problem } from "lens/tools/slot.js";
@@ -25,12 +25,13 @@ export const diagnosis = {
     slot.ask(
       "diagnose",
       () => ({}),
-      ({ findings, reach, steps, checked }, run) => [
+      ({ findings, reach, steps, checked, caveats }, run) => [
         html(
           "h3",
-          { class: findings.length ? "" : "kept" },
-          `${findings.length || "✓ None"} of ${checked} checks found something.`,
+          { class: findings.length || caveats.length ? "" : "kept" },
+          `${findings.length || (caveats.length ? "None" : "✓ None")} of ${checked} checks found something.`,
         ),
+        ...[...caveats, ...(storedModel(run.request)?.origin?.notes ?? [])].map((each) => note(each)),
         html(
           "ul",
           { class: "findings" },
@@ -106,12 +107,21 @@ export const parity = {
           note(
             `The largest difference is ${precise(answer.gap, 2)}. The digits that you pasted allow ${precise(answer.tolerance, 1)}.`,
           ),
-        note("The input, to copy:"),
-        html("pre", { class: "given-input" }, JSON.stringify(run.request.inputs ?? run.reply.ids)),
+        note("The input as the network reads it, to copy:"),
+        html("pre", { class: "given-input" }, JSON.stringify(inputOf(run))),
       ],
     );
   },
 };
+
+/** @param {Run} run @returns {Json} */
+function inputOf({ request, reply }) {
+  const { scaling } = assumptionsOf(request);
+  if (!request.inputs || !scaling) return request.inputs ?? reply.ids;
+  /** @param {number} number @param {number} at */
+  const scaled = (number, at) => Number(((number - scaling.mean[at]) / scaling.scale[at]).toPrecision(9));
+  return request.inputs.map((/** @type {number[][]} */ row) => row.map((step) => step.map(scaled)));
+}
 
 /** @type {Tool} */
 export const worstRows = {
