@@ -89,7 +89,7 @@ def triangle(trace: Trace, row: int, name: str | None = None, unit: int = 0) -> 
 class Shares:
     """A weight's gradient, step by step, over all sentences. A bias counts as a matrix of one row."""
 
-    corner: tuple[int, int]  # where the window starts in the weight
+    corner: list[int]  # where the window starts in the weight
     windows: list[list[list[float]]]  # the part of each step's share around the chosen entry
     summed_window: list[list[float]]
     entries: list[float]  # each step's share of that entry
@@ -109,7 +109,7 @@ def shares(trace: Trace, name: str, index: tuple[int, ...] | None = None) -> Sha
     known(name, trace.weights, "weight", "name")
     whole = np.atleast_2d(trace.weight_gradients[name])
     entry = [0, *(span.start for span in region(index or (), trace.weights[name].shape, "index"))][-2:]
-    corner = (entry[0] // _WINDOW * _WINDOW, entry[1] // _WINDOW * _WINDOW)
+    corner = [at // _WINDOW * _WINDOW for at in entry[:2]]
     window = tuple(slice(start, start + _WINDOW) for start in corner)
 
     uses = _uses(trace, name)

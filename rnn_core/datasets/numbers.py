@@ -39,7 +39,9 @@ def read_numbers(data: bytes, features: int, steps: int | None, hints: Hints) ->
     elif re.match(rb"(\xef\xbb\xbf)?\s*(\[|array\(|tensor\()", data):
         array = _from_brackets(tables.decode(data, hints.encoding))
     else:
-        array, names = _from_table(sheet_of(read_table(data, hints.encoding)), features, hints, notes)
+        array, names = _from_table(
+            sheet_of(read_table(data, hints.encoding, may_be_bare=features == 1)), features, hints, notes
+        )
 
     if features == 1 and array.ndim < 3 and array.shape[-1:] != (1,):
         array = array[..., None]
@@ -104,8 +106,6 @@ def _from_brackets(content: str) -> Array:
 
 def _from_table(sheet: Sheet, features: int, hints: Hints, notes: list[str]) -> tuple[Array, list[str]]:
     chosen = [sheet.column(name, "columns") for name in hints.column_names] or sheet.numeric
-    if len(sheet.body) == 1 and features == 1 and not hints.column_names:  # a series typed on one line
-        return sheet.numbers(chosen, hints.decimal).T, []
     if len(chosen) != features:
         raise InputError(
             f"The model reads {counted(features, 'number')} at each step. Name as many columns, from: "

@@ -17,7 +17,11 @@ _SMALLEST = 6
 
 def has_pixels(sheet: Sheet) -> bool:
     side = isqrt(len(sheet.names) - 1)
-    return side >= _SMALLEST and side**2 == len(sheet.names) - 1 <= len(sheet.numeric)
+    return (
+        "date" not in sheet.contents
+        and side >= _SMALLEST
+        and side**2 == len(sheet.names) - 1 <= len(sheet.numeric)
+    )
 
 
 def read_pixels(name: str, sheet: Sheet, hints: Hints, notes: list[Notice]) -> tuple[Dataset, int]:

@@ -5,16 +5,16 @@ from pathlib import PurePosixPath
 
 from rnn_core import limits
 from rnn_core.datasets import pictures, sensors, series
+from rnn_core.datasets.clocks import time_columns
 from rnn_core.datasets.dataset import Dataset
 from rnn_core.datasets.hints import Account, Hints, note_rows
 from rnn_core.datasets.labels import with_tidy_labels
 from rnn_core.datasets.sheets import Sheet, read_table, sheet_of
 from rnn_core.datasets.texts import read_texts
-from rnn_core.datasets.timing import time_columns
 from rnn_core.errors import InputError, Notice
 from rnn_core.media.medium import Kind
 
-_OF_TEXTS = "text|sentence|words?|tokens?|review|tweet|message|comment|source"
+_OF_TEXTS = "text|sentence|words?|tokens?|review|tweet|message|comment|source|input|headline|title"
 
 
 def read_dataset(data: bytes, filename: str, hints: Hints) -> tuple[Dataset, Account]:
@@ -32,7 +32,9 @@ def read_dataset(data: bytes, filename: str, hints: Hints) -> tuple[Dataset, Acc
     if kind == "text" or (kind is None and hints.task):
         return read_texts(name, data, path.suffix.lower(), hints)
     if kind:
-        return _read_measurements(name, sheet_of(read_table(data, hints.encoding)), kind, hints)
+        return _read_measurements(
+            name, sheet_of(read_table(data, hints.encoding, may_be_bare=kind == "series")), kind, hints
+        )
     if guessed := _guess(data, hints):
         return _read_measurements(name, *guessed, hints)
     return read_texts(name, data, path.suffix.lower(), hints)
@@ -41,24 +43,28 @@ def read_dataset(data: bytes, filename: str, hints: Hints) -> tuple[Dataset, Acc
 def _guess(data: bytes, hints: Hints) -> tuple[Sheet, Kind] | None:
     """A table of numbers, in which any words are only labels. None for text."""
     try:
-        sheet = sheet_of(read_table(data, hints.encoding))
+        sheet = sheet_of(read_table(data, hints.encoding, may_be_bare=True))
     except InputError:
         return None
-    rows = sheet.body[:: len(sheet.body) // 1000 + 1]
-    variety = [len({row.at(at) for row in rows}) for at in range(len(sheet.names))]
-    clock = time_columns(sheet)
-    has_prose = bool(sheet.named(_OF_TEXTS)) or any(
-        content == "text" and count > min(50, len(rows) / 4) and at not in clock
-        for at, (content, count) in enumerate(zip(sheet.contents, variety, strict=True))
-    )
     if pictures.has_pixels(sheet):
         return sheet, "images"
-    measured = [at for at in sensors.channels(sheet, hints) if variety[at] > min(10, len(rows) / 2)]
+    rows, clock = min(len(sheet.body), 500), time_columns(sheet)
+    measured = [at for at in sensors.channels(sheet, hints) if sheet.variety(at) > min(10, rows / 2)]
     label = sensors.label_column(sheet, hints)
     is_labelled = label is not None and (label in sheet.named(sensors.LABELS) or not clock)
+    is_dated = bool(clock) and sheet.contents[clock[0]] == "date" and not is_labelled
+    has_prose = any(
+        content == "text" and at not in clock and sheet.variety(at) > min(50, rows / 4)
+        for at, content in enumerate(sheet.contents)
+    )
     # Strings of digits with a label each are texts.
-    is_plain = len(measured) == 1 and all(row.at(measured[0]).isdigit() for row in rows)
-    if has_prose or not measured or (is_labelled and is_plain and not clock):
+    are_digits = len(measured) == 1 and all(row.at(measured[0]).isdigit() for row in sheet.body[:500])
+    if (
+        sheet.named(_OF_TEXTS)
+        or not measured
+        or (has_prose and not is_dated)
+        or (is_labelled and are_digits and not clock)
+    ):
         return None
     return sheet, "sensors" if is_labelled else "series"
 

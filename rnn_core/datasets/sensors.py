@@ -7,15 +7,16 @@ import numpy as np
 
 from rnn_core import limits
 from rnn_core.arrays import Array
+from rnn_core.datasets.clocks import quantities
 from rnn_core.datasets.dataset import Dataset, Example
 from rnn_core.datasets.hints import Hints, note_rows
 from rnn_core.datasets.sheets import MISSING, Sheet
-from rnn_core.datasets.timing import carried_forward, quantities
+from rnn_core.datasets.timing import carried_forward
 from rnn_core.errors import InputError, Notice
 from rnn_core.media.medium import Medium
 from rnn_core.tracing.checks import counted, some
 
-LABELS = "label|class|activity|gesture|category|species|state|exercise"
+LABELS = "label|class|activity|action|gesture|category|species|state|exercise"
 _PEOPLE = r"(subject|person|user|participant|patient)[ _]?(id)?"
 _TAKES = r"(sequence|series|recording|session|trial|window|take)[ _]?(id)?"
 _USUAL_WINDOW, _LONGEST_WHOLE = 40, 200
@@ -26,8 +27,10 @@ def label_column(sheet: Sheet, hints: Hints) -> int | None:
         return sheet.column(hints.answer_column, "answer_column")
     worded = [at for at, content in enumerate(sheet.contents) if content == "text"]
     others = sheet.named(f"{_PEOPLE}|{_TAKES}")
-    varied = [at for at in reversed(worded) if at not in others and len(set(sheet.cells(at))) > 1]
-    return next(iter(sheet.named(LABELS) + varied), None)
+    return next(
+        (at for at in sheet.named(LABELS) + worded[::-1] if at not in others and len({*sheet.cells(at)}) > 1),
+        None,
+    )
 
 
 def channels(sheet: Sheet, hints: Hints) -> list[int]:

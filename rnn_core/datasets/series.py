@@ -8,10 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from rnn_core import limits
 from rnn_core.arrays import Array
+from rnn_core.datasets.clocks import quantities, time_columns
 from rnn_core.datasets.dataset import Dataset, Example
 from rnn_core.datasets.hints import Hints
 from rnn_core.datasets.sheets import Sheet
-from rnn_core.datasets.timing import quantities, read_line, time_columns
+from rnn_core.datasets.timing import read_line
 from rnn_core.errors import InputError, Notice
 from rnn_core.media.medium import Change, Line, Medium
 from rnn_core.media.series import changes
@@ -28,7 +29,9 @@ def chosen_columns(sheet: Sheet, hints: Hints) -> list[int]:
     values = quantities(sheet) or [at for at in sheet.numeric if at not in time_columns(sheet)]
     if not values:
         raise InputError("Beside the time, there is no column of numbers. Add one.", "file")
-    return [at for at in sheet.named("close.*|value|target|y") if at in values][:1] or values[:1]
+    named = [at for at in sheet.named("close.*|(obs_)?value|target|y") if at in values]
+    most = max(map(sheet.variety, values))  # a shop's number, a flag or a month has few
+    return (named + [at for at in values if sheet.variety(at) > min(31, most / 2)])[:1]
 
 
 def read_series(name: str, sheet: Sheet, columns: list[int], hints: Hints, notes: list[Notice]) -> Dataset:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -27,19 +27,23 @@ _NUMBERS: dict[Decimal, re.Pattern[str]] = {
     ),
     "comma": re.compile(rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+)(?:,\d*)?|,\d+){_EXPONENT}"),
 }
+_MULTIPLES = {"K": 1e3, "M": 1e6, "B": 1e9}
 _SAMPLE, _LARGEST = 60, 1e18
 
 
 def number(cell: str, decimal: Decimal) -> float | None:
     if len(cell) > 40:
         return None
+    factor = 1.0
     if not _NUMBERS[decimal].fullmatch(cell):
+        if cell[-1:] in _MULTIPLES:
+            cell, factor = cell[:-1], _MULTIPLES[cell[-1]]
         cell = re.sub(r"^\((.*)\)$", r"-\1", _DECORATION.sub("", cell).replace("−", "-").strip())
         cell = re.sub(r"^([-+])\s+", r"\1", cell)
         if not _NUMBERS[decimal].fullmatch(cell):
             return None
     value = float(cell.replace(",", "") if decimal == "point" else cell.replace(".", "").replace(",", "."))
-    return value if abs(value) < _LARGEST else None
+    return value * factor if abs(value * factor) < _LARGEST else None
 
 
 def _is_number(cell: str) -> bool:
@@ -68,8 +72,19 @@ class Sheet:
     def numeric(self) -> list[int]:
         return [at for at, content in enumerate(self.contents) if content == "number"]
 
+    def variety(self, column: int) -> int:
+        """How many different cells it has, in up to a thousand rows from all over."""
+        stride = len(self.body) // 500 + 1  # in pairs, or a stride could keep time with the hours
+        return len({row.at(column) for row in self.body[::stride] + self.body[1::stride]})
+
+    def first_numbers(self, column: int) -> list[float]:
+        cells = (row.at(column) for row in self.body[:50])
+        return [number(cell, "point") or number(cell, "comma") or 0 for cell in cells]
+
     def named(self, pattern: str) -> list[int]:
-        return [at for at, name in enumerate(self.names) if re.fullmatch(pattern, name, re.IGNORECASE)]
+        return [
+            at for at, name in enumerate(self.names) if re.fullmatch(pattern, name.strip("<>"), re.IGNORECASE)
+        ]
 
     def column(self, name: str, setting: str) -> int:
         """By its name, or its number from 1."""
@@ -102,7 +117,7 @@ class Sheet:
 
     def _decimal(self, columns: list[int]) -> Decimal:
         """1,234.5 and 12,5 each allow one reading. 1,234 allows both."""
-        votes, doubted = Counter[Decimal](), []
+        votes, doubted, has_hundreds = Counter[Decimal](), [], False
         sample = self.body[:: len(self.body) * len(self.numeric) // 20_000 + 1]
         for row, column in ((row, column) for row in sample for column in self.numeric):
             point, comma = (number(row.at(column), mark) for mark in _NUMBERS)
@@ -110,35 +125,58 @@ class Sheet:
                 votes["comma" if point is None else "point"] += 1
             elif point != comma and column in columns:
                 doubted.append(row.at(column))
-        # Where commas separate the cells, they are not the decimal mark. Semicolons hint that they are.
-        separator = self.table.separator
-        if doubted and not votes and (separator == ";" or (separator != "," and "," in doubted[0])):
-            message = f"In numbers such as {some(doubted, 1)}, the mark may be for decimals or for thousands."
+            elif point and column in columns:
+                has_hundreds |= 100 <= point < 1000
+        # Semicolons or dates with dots hint at decimal commas, and so does 901 beside 1.011.
+        separator, has_dots = (
+            self.table.separator,
+            any(re.match(r"\d+\.\d+\.\d", cell) for cell in self.body[0].cells),
+        )
+        is_hinted = separator == ";" or (separator and (has_dots or has_hundreds))
+        if doubted and not votes and (is_hinted or (separator != "," and "," in doubted[0])):
+            message = (
+                f"In numbers such as {some(doubted[:1])}, the mark may be for decimals or for thousands."
+            )
             raise InputError(f"{message} Say which is the decimal mark.", "decimal")
         return "comma" if votes["comma"] > votes["point"] else "point"
 
 
-def read_table(data: bytes, encoding: Encoding) -> Table:
+def read_table(data: bytes, encoding: Encoding, *, may_be_bare: bool) -> Table:
+    """A bare series is one column, perhaps with commas in its numbers, or one line."""
     if tables.is_workbook(data):
         return tables.read_workbook(data)
     content = tables.decode(data, encoding)
     if tables.is_json(content):
         return tables.read_json(content)
     separator = tables.find_separator(content, tables.SEPARATORS) or "\t"
-    # One column of decimal commas is cut in two by them, all but its header and its whole numbers.
-    lines = content.split("\n", 200)[:200]
-    cut = [line.strip() for line in lines if separator in line]
-    if (
-        separator == ","
-        and all(re.fullmatch(r"-?\d+,\d+", line) for line in cut)
-        and lines[0].strip() not in cut
-    ):
-        separator = "\t"
-    return tables.read_separated(content, separator)
+    if may_be_bare and separator == "," and _is_one_column(content):
+        return replace(
+            tables.read_separated(content, "\t"), form="one column, with commas inside its numbers"
+        )
+    table = tables.read_separated(content, separator)
+    rows = [row for row in table.rows if row.cells]
+    if may_be_bare and len(rows) == 1:
+        return replace(
+            table, rows=[Row(at, [cell]) for at, cell in enumerate(filter(None, rows[0].cells), start=1)]
+        )
+    return table
+
+
+def _is_one_column(content: str) -> bool:
+    """Unless what stands before the commas counts the rows."""
+    first, *rest = content.strip().split("\n", 200)[:200]
+    lines = [line.strip() for line in rest if line.strip()]
+    if not lines or not all(map(_is_number, lines)) or ("," in first and not _is_number(first.strip())):
+        return False
+    return {*np.diff([number(line.partition(",")[0], "point") or 0 for line in lines])} not in ({1}, {-1})
 
 
 def sheet_of(table: Table) -> Sheet:
     rows = [row for row in table.rows if row.cells]
+    if not table.names and (
+        empty := min((row.cells.index(next(filter(None, row.cells))) for row in rows[:200]), default=0)
+    ):
+        rows = [Row(row.line, row.cells[empty:]) for row in rows]
     sample = rows[len(rows) // 5 :][:: len(rows) // _SAMPLE + 1]
     width = max((len(row.cells) for row in sample), default=0)
     found = [Counter(_content(row.at(at)) for row in sample) for at in range(width)]
@@ -161,6 +199,9 @@ def sheet_of(table: Table) -> Sheet:
     given = table.names or (heading.cells if heading else [])
     names = [(given[at][:60] if at < len(given) else "") or f"column {at + 1}" for at in range(width)]
     body = [row for row in rows[start:stop] if row.cells != given]
+    if width == 1 and body and body[-1].line - body[0].line < 1.2 * len(body):  # an empty line is then a gap
+        filled = {row.line: row for row in body}
+        body = [filled.get(line, Row(line, [])) for line in range(body[0].line, body[-1].line + 1)]
     around = [row for row in rows[:start] if row is not heading] + rows[stop:]
     around += [row for row in rows[start:stop] if row.cells == given]
     return Sheet(table, names, contents, body, around, bool(given))

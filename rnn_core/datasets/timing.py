@@ -1,93 +1,31 @@
 """Puts a table's rows in the order of time, evenly spaced, and fills the gaps."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import timedelta
 from itertools import pairwise
 
 import numpy as np
 
 from rnn_core.arrays import Array
-from rnn_core.datasets.dates import is_date, read_dates
+from rnn_core.datasets.clocks import Clock, read_clock
+from rnn_core.datasets.dates import EPOCH
 from rnn_core.datasets.hints import Hints, lines_of, note_rows
-from rnn_core.datasets.sheets import Sheet, number
+from rnn_core.datasets.sheets import Sheet
 from rnn_core.errors import InputError, Notice
 from rnn_core.media.medium import Line
 from rnn_core.tracing.checks import counted, some
 
-_TIMES = r"(year|yr|jahr|date|datum|day|week|month|time|timestamp|period|step|t|index|seconds?|ms)\b.*"
+_FOR_MISSING = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999)
 _YEAR, _DAY = 365.25 * 86400, 86400
-_EPOCH = datetime(1970, 1, 1)
-
-
-@dataclass(frozen=True)
-class Clock:
-    columns: list[int]  # that tell the time
-    names: list[str]  # of each row's time
-    ticks: list[float | None]  # each row's place in time; None if it has none
-    unit: str = ""  # of a tick: "month", "second" or unknown
-
-
-def time_columns(sheet: Sheet) -> list[int]:
-    """A date, a year beside a month and perhaps a day, or a count of time. None, if there are only values."""
-    if "date" in sheet.contents:
-        return [sheet.contents.index("date")]
-    year, month, day = (sheet.named(part)[:1] for part in ("year|yr", "month|mo", "day"))
-    if year and month:
-        return year + month + day
-    numeric = sheet.numeric if len(sheet.numeric) > 1 else []
-    firsts = {at: [row.at(at) for row in sheet.body[:50]] for at in numeric}
-    dated = [at for at in numeric[:2] if all(map(is_date, firsts[at]))]
-    named = [at for at in numeric if at in sheet.named(_TIMES) and len({*firsts[at]}) > 0.9 * len(firsts[at])]
-    return (dated + named + [at for at in numeric[:1] if _is_a_count(sheet, at)])[:1]
-
-
-def quantities(sheet: Sheet) -> list[int]:
-    """The columns of numbers that measure something, and neither tell the time nor number the rows."""
-    others = time_columns(sheet) + sheet.named(r"id|index|unnamed.*|time(stamp)?|year|month|day|hour")
-    return [at for at in sheet.numeric if at not in others and not (at == 0 and _is_a_count(sheet, at))]
-
-
-def _is_a_count(sheet: Sheet, column: int) -> bool:
-    steps = np.diff([number(row.at(column), "point") or 0 for row in sheet.body[:50]])
-    return (
-        len(sheet.numeric) > 1
-        and len(steps) > 1
-        and bool(np.mean(np.abs(steps) == 1) > 0.8)
-        and len({*np.sign(steps)}) == 1
-    )
-
-
-def _clock(sheet: Sheet, hints: Hints) -> Clock:
-    columns, count = time_columns(sheet), len(sheet.body)
-    if not columns:
-        return Clock([], [f"#{at + 1}" for at in range(count)], list(range(count)))
-    cells = ["-".join(map(row.at, columns)) for row in sheet.body]
-    if columns[0] + 1 in sheet.named("time|zeit|hour") and ":" in sheet.body[0].at(columns[0] + 1):
-        cells = [f"{cell} {row.at(columns[0] + 1)}" for cell, row in zip(cells, sheet.body, strict=True)]
-    if sum(map(is_date, cells[:20])) <= len(cells[:20]) / 2:
-        ticks = sheet.numbers(columns[:1], hints.decimal)[:, 0].tolist()
-        return Clock(columns, cells, [None if np.isnan(tick) else tick for tick in ticks])
-    dates = read_dates(cells, hints.day_first)
-    known = [date for date in dates if date]
-    has_clock = any(date.time() != known[0].time() for date in known)
-    is_monthly = not has_clock and (
-        len({date.day for date in known}) == 1 or all((date + timedelta(1)).day == 1 for date in known)
-    )
-    if is_monthly:
-        names = [f"{date:%Y-%m}" if date else "" for date in dates]
-        return Clock(
-            columns, names, [date.year * 12 + date.month - 1 if date else None for date in dates], "month"
-        )
-    names = [str(date if has_clock else date.date()).removesuffix(":00") if date else "" for date in dates]
-    return Clock(
-        columns, names, [(date - _EPOCH).total_seconds() if date else None for date in dates], "second"
-    )
 
 
 def read_line(sheet: Sheet, columns: list[int], hints: Hints, notes: list[Notice]) -> tuple[Line, int]:
     """With the rows in one season, such as 12 for months, or 0 if that is not known."""
-    clock, values = _clock(sheet, hints), sheet.numbers(columns, hints.decimal)
+    clock, values = read_clock(sheet, hints), _without_codes(sheet.numbers(columns, hints.decimal), notes)
+    if clock is None:
+        clock = Clock([f"#{at + 1}" for at in range(len(values))], list(range(len(values))))
+        notes.append(Notice("no_dates", "No dates were found. The rows are taken to be oldest first."))
     undated = [row for row, tick in zip(sheet.body, clock.ticks, strict=True) if tick is None]
     if len(undated) > max(3, len(sheet.body) / 50):
         raise InputError(
@@ -104,6 +42,19 @@ def read_line(sheet: Sheet, columns: list[int], hints: Hints, notes: list[Notice
     return _filled(times, values, [sheet.names[at] for at in columns], notes), _season(step, clock.unit)
 
 
+def _without_codes(values: Array, notes: list[Notice]) -> Array:
+    """Weather services write −99 or the like for a gap. It is one if it lies far under all the rest."""
+    for column in values.T:
+        is_code = np.isin(column, _FOR_MISSING)
+        rest = column[~is_code & ~np.isnan(column)]
+        if is_code.any() and rest.size and column[is_code].max() < rest.min() - np.ptp(rest) / 2:
+            notes.append(
+                Notice("codes", f"Read {column[is_code][0]:g} as a gap, {counted(is_code.sum(), 'time')}.")
+            )
+            column[is_code] = np.nan
+    return values
+
+
 def _in_order(sheet: Sheet, clock: Clock, notes: list[Notice]) -> list[int]:
     dated = [(tick, row) for row, tick in enumerate(clock.ticks) if tick is not None]
     rises = [later > earlier for (earlier, _), (later, _) in pairwise(dated) if later != earlier]
@@ -115,7 +66,7 @@ def _in_order(sheet: Sheet, clock: Clock, notes: list[Notice]) -> list[int]:
     if len(repeats) > max(3, len(dated) / 50):
         raise InputError(
             f"The same time comes again and again, as on line {lines_of(repeats)}. If the file holds several "
-            "series, keep the rows of one, or give each a column.",
+            "series, keep the rows of one, or give each a column. If it lists events, add them up by day.",
             "file",
         )
     note_rows(notes, "repeated", "whose time comes again further down", repeats)
@@ -141,7 +92,11 @@ def _evenly_spaced(
     def name(tick: float) -> str:
         if clock.unit == "month":
             return f"{int(tick // 12)}-{int(tick % 12) + 1:02}"
-        return str(_EPOCH + timedelta(seconds=tick))[: len(clock.names[0])] if clock.unit else f"{tick:.12g}"
+        return (
+            str(EPOCH + timedelta(seconds=tick)).removeprefix("1970-01-01 ")[: len(clock.names[0])]
+            if clock.unit
+            else f"{tick:.12g}"
+        )
 
     notes.append(Notice("skipped", f"Added {counted(len(spread) - len(values), 'row')} for skipped times."))
     return [names.get(at) or name(ticks[0] + at * step) for at in range(len(spread))], spread

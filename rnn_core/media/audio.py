@@ -27,6 +27,10 @@ _QUIETEST = -50  # dB under the loudest
 def _opened(data: bytes) -> Iterator[soundfile.SoundFile]:
     try:
         with soundfile.SoundFile(io.BytesIO(data)) as file:
+            if file.frames > 2**60:
+                raise InputError(
+                    "This sound was streamed, and does not state its length. Save it as a file.", "file"
+                )
             limits.SECONDS.check(ceil(file.frames / file.samplerate), "file")
             limits.SAMPLES.check(file.frames * file.channels, "file")
             yield file

@@ -21,7 +21,7 @@ _STROKE, _WIDEST = 0.17, 0.72
 
 
 @contextmanager
-def opened(data: bytes) -> Iterator[Image.Image]:
+def opened(data: bytes, wanted: str = "PNG, JPEG, GIF, WebP, BMP or TIFF") -> Iterator[Image.Image]:
     """Only the header is read here."""
     try:
         with (
@@ -36,9 +36,7 @@ def opened(data: bytes) -> Iterator[Image.Image]:
         limit = limits.PIXELS
         raise TooLargeError(f"This has more than {limit.most:,} {limit.of}. {limit.fix}", "file") from None
     except Exception:  # each format's decoder fails in its own way
-        raise InputError(
-            "This is not a picture, or it is damaged. Save it as PNG, JPEG, GIF, WebP, BMP or TIFF.", "file"
-        ) from None
+        raise InputError(f"This is not a picture, or it is damaged. Save it as {wanted}.", "file") from None
 
 
 def cost(data: bytes) -> int:

@@ -57,7 +57,8 @@ def read_material(model: Model, data: bytes, hints: Hints, steps: int | None = N
         steps = steps or interface.max_len or (model.card.origin and model.card.origin.steps) or None
         return Material(**vars(read_numbers(data, len(interface.features), steps, hints)))
     if medium.kind in ("series", "sensors"):
-        return _from_table(model, sheet_of(read_table(data, hints.encoding)), hints)
+        table = read_table(data, hints.encoding, may_be_bare=len(interface.features) == 1)
+        return _from_table(model, sheet_of(table), hints)
 
     from rnn_core.media import audio, images, video  # late: their decoders are slow to import
 

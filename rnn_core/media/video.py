@@ -10,11 +10,12 @@ from rnn_core.media.medium import Medium
 
 MOST_STEPS = 16
 _DETAIL = 96
+_WANTED = "an animated GIF, PNG or WebP. Only the page reads video"
 
 
 def cost(data: bytes) -> int:
     """In pixels. The frames are counted without being decoded."""
-    with images.opened(data) as image:
+    with images.opened(data, _WANTED) as image:
         frames = getattr(image, "n_frames", 1)
         limits.FRAMES.check(frames, "file")
         limits.DECODED.check(pixels := frames * image.width * image.height, "file")
@@ -24,7 +25,7 @@ def cost(data: bytes) -> int:
 def decode(data: bytes, stacked: int | None = None) -> Array:
     """Frames, evenly spread. An animation's own, or the `stacked` ones of a still picture, top to bottom."""
     cost(data)
-    with images.opened(data) as image:
+    with images.opened(data, _WANTED) as image:
         count = stacked or getattr(image, "n_frames", 1)
         if count < 2 or image.height % (stacked or 1):
             raise InputError(

@@ -1,7 +1,7 @@
 """From a data set to mini-batches. Vocabularies and scaling are fitted on the training part alone."""
 
 import itertools
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -41,7 +41,12 @@ def split(dataset: Dataset, share: float, seed: int) -> tuple[list[Example], lis
             "Training needs at least 4 different examples, to hold some out. Add more.", "dataset"
         )
     count = min(max(1, round(share * len(distinct))), _MOST_HELD_OUT)
-    held = {distinct[at] for at in generator(seed, "split").permutation(len(distinct))[:count]}
+    drawn = [distinct[at] for at in generator(seed, "split").permutation(len(distinct))]
+    if dataset.medium and not dataset.groups:  # such sets are small, and by chance a label could be left out
+        labels = {key: str(example.answer) for key, example in zip(keys, dataset.examples, strict=True)}
+        sizes, met = Counter(labels.values()), defaultdict[str, Iterator[int]](itertools.count)
+        drawn.sort(key=lambda key: (next(met[labels[key]]) + 0.5) / sizes[labels[key]])
+    held = set(drawn[:count])
     pairs = list(zip(dataset.examples, keys, strict=True))
     return [each for each, key in pairs if key not in held], [each for each, key in pairs if key in held]
 

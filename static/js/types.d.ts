@@ -306,6 +306,7 @@ interface Material {
   texts: string[][] | null;
   targets: Json;
   notes: string[];
+  columns: string[];
   sounds: string[];
   line: Line | null;
   backtest: Backtest | null;

@@ -53,6 +53,16 @@ AS_SAVED = {
     "titled": ["Prices of 2021", "Updated,2021-04-01 by us", "", *table(), "", "Source: the shop"],
     "no header": table()[1:],
     "numbered": [f"{at - 1 if at else ''},{row}" for at, row in enumerate(table())],
+    "a shop's number first": [
+        f"{'1' if at else 'Store'},{row},{'2.5M' if at else 'Vol.'}" for at, row in enumerate(table())
+    ],
+    "seconds since 1970": [
+        "unix,close",
+        *(
+            f"{(day - date(1970, 1, 1)).days * 86400},{value}"
+            for day, value in zip(DAYS[::-1], VALUES[::-1], strict=True)
+        ),
+    ],
     "ticker": ["Price,Close", "Ticker,X", "Date,", *table()[1:]],
 }
 
@@ -101,6 +111,48 @@ def test_gaps_take_the_value_before_and_are_never_an_answer():
     assert [dataset.line.columns[0][at] for at in dataset.line.filled] == [VALUES[19], VALUES[29]]
     assert len(dataset.examples) == 60 - 4 - 2
     assert f"Filled 2 gaps with the value before: “{DAYS[20]}”" in account.notes[-1].message
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\n".join(f"{each:,}" for each in VALUES),
+        "\n".join(str(each).replace(".", ",") for each in VALUES),
+        ", ".join(map(str, VALUES)),
+    ],
+    ids=["thousands", "decimal commas", "one line"],
+)
+def test_a_bare_series_is_not_cut_at_its_commas(content):
+    assert read(content)[0].line.columns == [VALUES]
+
+
+def test_a_code_for_missing_and_an_empty_line_are_gaps():
+    assert read("\n".join(map(str, [*VALUES[:9], -99, *VALUES[9:20], "", *VALUES[20:]])))[0].line.filled == [
+        9,
+        21,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "first", "last"),
+    [
+        ("month", lambda at: date(1945 + at, 1, 1).strftime("%b-%y"), "1945-01", "2004-01"),
+        (
+            "time",
+            lambda at: f"{datetime(2021, 3, 1) + timedelta(hours=at)}+01:00",
+            "2021-02-28 23:00",
+            "2021-03-03 10:00",
+        ),
+        ("date,hour", lambda at: f"{DAYS[at // 24]},{at % 24}", "2021-01-05 00:00", "2021-01-07 11:00"),
+        ("year,quarter", lambda at: f"{2000 + at // 4},{at % 4 + 1}", "2000-01", "2014-10"),
+        ("week", lambda at: f"{DAYS[0] + timedelta(7 * at):%G-W%V}", "2021-01-04", "2022-02-21"),
+    ],
+)
+def test_other_clocks_are_read(head, row, first, last):
+    line = read("\n".join([f"{head},sales", *(f"{row(at)},{each}" for at, each in enumerate(VALUES))]))[
+        0
+    ].line
+    assert (line.times[0], line.times[-1], line.columns) == (first, last, [VALUES])
 
 
 def test_weekends_are_not_gaps():

@@ -89,7 +89,7 @@ export function takesAsInput(file) {
   const [type] = file.type.split("/");
   const isTable = /\.(csv|tsv|txt|xlsx)$/i.test(file.name) && ["series", "sensors"].includes(open);
   const isAnimation =
-    type === "image" && open !== "images" && (open === "video" ? /gif|webp|apng/ : /gif/).test(file.type);
+    type === "image" && open !== "images" && (open === "video" ? /gif|webp|png/ : /gif/).test(file.type);
   const kind =
     isTable || (type === "video" && open === "audio")
       ? open
@@ -152,6 +152,8 @@ export function mountMedia() {
     [shown, offered, pasted.value] = [model, null, ""];
     wipe();
     say("");
+    if (model?.medium && find("#trained").contains(document.activeElement))
+      requestAnimationFrame(() => section.scrollIntoView({ block: "nearest" }));
     for (const part of findAll("[data-for]", section))
       part.hidden = !part.dataset.for?.includes(model?.medium?.kind ?? "none");
     pasted.placeholder = `…or paste rows of: ${model?.features.slice(0, 8).join(", ")}`;

@@ -63,8 +63,10 @@ export function css(rgb) {
 }
 
 /** @param {Rgb} background @returns {string} a text colour that can be read on it */
-export function inkOn([red, green, blue]) {
-  return 0.299 * red + 0.587 * green + 0.114 * blue > 135 ? "#0b1020" : "#fff";
+export function inkOn(background) {
+  // WCAG's luminance. At 0.18, black and white both have a contrast of 4.5 or more.
+  const [red, green, blue] = background.map((channel) => ((channel / 255 + 0.055) / 1.055) ** 2.4);
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 ? "#000" : "#fff";
 }
 
 /**

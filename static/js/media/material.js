@@ -42,14 +42,14 @@ export function soundOf({ request }, row) {
 
 /** The line that the run's windows were cut from, and the row after each. @param {Run} run */
 export function lineOf({ request }) {
-  for (const { line, backtest } of known.get(request.model?.id) ?? []) {
+  for (const { line, backtest, columns } of known.get(request.model?.id) ?? []) {
     if (!line || !request.texts) continue;
     /** @type {number[]} */
     const ends = request.texts.map(
       (/** @type {string[]} */ times) => line.times.indexOf(times[times.length - 1]) + 1,
     );
     if (ends.every((end, row) => line.columns[0][end - 1] === request.inputs[row].at(-1)[0]))
-      return { line, backtest, ends };
+      return { line, backtest, ends, columns };
   }
   return null;
 }

@@ -43,7 +43,7 @@ export const bptt = {
       (/** @type {Triangle} */ answer, run) => {
         const isOfUnit = shown() === "entries";
         slot.offer("unit", isOfUnit);
-        if (answer.losses.length === 0) return [note("This sentence has no loss. Choose another.")];
+        if (answer.losses.length === 0) return [note(`This ${run.noun} has no loss. Choose another.`)];
         return [
           draw(run, answer, isOfUnit ? chosenUnit() : null),
           note(

@@ -61,11 +61,7 @@ function draw(run, { lane, cuts, variants }) {
   const { limit } = scaleFor(variants.map((each) => each.gradient_norms));
   const gaps = variants.map(({ distances }) => Math.max(...distances));
   const verdicts = gaps.map((gap, at) =>
-    at === 0
-      ? "the whole sentence"
-      : gap === 0
-        ? "the same states"
-        : `states off by up to ${precise(gap, 2)}`,
+    at === 0 ? "all in one" : gap === 0 ? "the same states" : `states off by up to ${precise(gap, 2)}`,
   );
 
   const rows = variants.map(({ states, gradient_norms }, at) => {

@@ -19,8 +19,7 @@ const [GROWTH, STEPS_A_PRESS, PAUSE] = [0.15, 400, 60];
 export const descent = {
   id: "descent",
   question: "What does one step of training do?",
-  notice:
-    "Reading words changed only H. A step moves every weight against its gradient: weight − rate × gradient.",
+  notice: "Reading changed only H. A step moves every weight against its gradient: weight − rate × gradient.",
   applies: (run) => run.isScored,
   open(slot) {
     const rate = slot.slider("rate", "Rate", [0.001, 0.003, 0.01, 0.03, 0.05, 0.1, 0.3, 1, 3], 0.05);
@@ -124,6 +123,6 @@ function report(run, losses) {
     `, from ${precise(first)}. `,
     last > first && "It has risen: a step that is too long overshoots. ",
     run.drawing.free && "Those two run free; the curve is under teacher forcing. ",
-    "This fits the batch on screen, and says nothing about other sentences.",
+    "This fits the batch on screen, and says nothing about other input.",
   );
 }

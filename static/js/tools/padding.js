@@ -21,7 +21,7 @@ export const padding = {
   id: "padding",
   question: "Does padding matter?",
   notice:
-    "The same words and weights, five ways. Without a mask, the cell goes on working through the zeros.",
+    "The same input and weights, five ways. Without a mask, the cell goes on working through the zeros.",
   open(slot) {
     const pad = slot.slider("pad", "Padded steps", [1, 2, 3, 4, 6, 8, 12, 20], 2);
     slot.ask(

@@ -63,7 +63,7 @@ export const shares = {
           draw(run, answer, address),
           note(
             legend(scaleFor([answer.windows, answer.summed_window])),
-            run.rows > 1 && " Each share is over all the sentences.",
+            run.rows > 1 && ` Each share is over all the ${run.noun}s.`,
             isCut && " Only the part of the weight around the entry is drawn.",
             " The shares add up to ",
             numberLink(address, `${run.label(address)} = ${precise(answer.summed_entry)}`),

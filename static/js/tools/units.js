@@ -123,13 +123,15 @@ function ranked(slot, run, { ranking, name, unit }) {
     html(
       "h3",
       {},
-      `The answer${where} is “${visible(ranking.answer)}”, ${written(ranking.output)}. Without one unit it would be:`,
+      run.drawing.output === "linear"
+        ? `Its largest output${where}, Y as the network gives it, is ${written(ranking.output)}. Without one unit it would be:`
+        : `The answer${where} is “${visible(ranking.answer)}”, ${written(ranking.output)}. Without one unit it would be:`,
     ),
     html("div", { class: "ranking" }, buttons),
     html(
       "h3",
       { class: "with-action" },
-      `Unit ${unit} of ${run.symbol("values", name)} on your sentences`,
+      `Unit ${unit} of ${run.symbol("values", name)} on your ${run.noun}s`,
       editButton(silencing(run.laneOrTop(name), unit), "Silence it"),
     ),
   ];
@@ -170,7 +172,7 @@ function searched(slot, run, { search, name, unit }) {
     ),
     note(
       legend(scale),
-      " Click a word of the first line, and then another, to find passages like that span.",
+      " Click a step of the first line, and then another, to find passages like that span.",
     ),
     span &&
       html(

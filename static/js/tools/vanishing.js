@@ -17,7 +17,7 @@ export const vanishing = {
   id: "vanishing",
   question: "How far back does the gradient reach?",
   notice:
-    "Three untrained cells read this sentence, repeated. A gradient of length 1 enters the last H, and goes back.",
+    "Three untrained cells read this input, repeated. A gradient of length 1 enters the last H, and goes back.",
   open(slot) {
     const steps = slot.slider("steps", "Steps", [10, 20, 30, 50, 100, 200, 500], 50);
     const scale = slot.slider(

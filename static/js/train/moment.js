@@ -122,7 +122,7 @@ function forecasts(cell, line, medium, backtest, width) {
     keyFor("actual", "measured"),
     keyFor("forecast", `${cell.toUpperCase()}, one step ahead`, errorOf(backtest?.score, "value")),
     keyFor("baseline", "same as the last value", errorOf(backtest?.score, "baseline")),
-    "on the test part, which plays no part in training",
+    `RMSE is over the test part${medium.horizon > 1 ? `, and all ${medium.horizon} steps ahead` : ""}.`,
   ];
   return html(
     "figure",

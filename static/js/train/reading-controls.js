@@ -106,7 +106,8 @@ export function readingControls({ hints, last, columns, faulty, change }) {
   ];
 
   const [text, answer] = HEADINGS[hints.task || last?.task || ""] ?? HEADINGS.classify;
-  const isAboutNumbers = ["day_first", "decimal", "window", "columns"].includes(faulty);
+  const isAboutNumbers =
+    ["day_first", "decimal", "window", "columns", "file"].includes(faulty) && !hints.task;
   const kind = hints.kind || (last ? (last.kind ?? "text") : isAboutNumbers ? "" : "text");
   /** @type {Record<string, () => (HTMLElement | false | "")[]>} */
   const byKind = {

@@ -3,7 +3,7 @@
 import { fill, find, pointIn, range, svg } from "lens/dom.js";
 import { gutterLabel, overSteps, pictureOnAxis } from "lens/draw/plain.js";
 import { fit, percent, quantity } from "lens/format.js";
-import { soundOf } from "lens/media/material.js";
+import { lineOf, soundOf } from "lens/media/material.js";
 import {
   channelColour,
   channelLines,
@@ -77,6 +77,12 @@ function square({ first }, at) {
   };
 }
 
+/** The file's own, or else the model's. @param {Run} run */
+function channelNames(run) {
+  const own = lineOf(run)?.columns ?? [];
+  return own.length ? own : (storedModel(run.request)?.features ?? []);
+}
+
 /** @type {Record<Medium["kind"], (row: Row) => Strip>} */
 const STRIPS = {
   series(row) {
@@ -92,7 +98,7 @@ const STRIPS = {
     const read = { none: "each value", difference: "each change", log_difference: "each log's change" }[
       row.medium.change
     ];
-    const name = fit(storedModel(row.run.request)?.features[0] ?? "", timeline.gutter - 20);
+    const name = fit(channelNames(row.run)[0] ?? "", timeline.gutter - 20);
     const note = `X is ${read}${row.medium.scaling === "none" ? "" : ", scaled"}`;
     return {
       height: TALL,
@@ -108,19 +114,21 @@ const STRIPS = {
   },
   sensors(row) {
     const pitch = (timeline.gutter - 14) / 3;
-    const names = (storedModel(row.run.request)?.features ?? []).slice(0, 9).map((name, at) =>
-      svg(
-        "text",
-        {
-          x: (pitch > 30 ? 14 : 6) + (at % 3) * pitch,
-          y: 28 + Math.floor(at / 3) * 13,
-          class: "small",
-          style: `fill: ${channelColour(at)}`,
-        },
-        svg("title", {}, name),
-        fit(name, pitch - 3, 11),
-      ),
-    );
+    const names = channelNames(row.run)
+      .slice(0, 9)
+      .map((name, at) =>
+        svg(
+          "text",
+          {
+            x: (pitch > 30 ? 14 : 6) + (at % 3) * pitch,
+            y: 28 + Math.floor(at / 3) * 13,
+            class: "small",
+            style: `fill: ${channelColour(at)}`,
+          },
+          svg("title", {}, name),
+          fit(name, pitch - 3, 11),
+        ),
+      );
     return {
       height: TALL,
       labels: [gutterLabel(13, "Channels"), ...names],

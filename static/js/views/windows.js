@@ -54,7 +54,12 @@ export function mountWindows(panel) {
     fill(
       find("#forecast-key"),
       keyFor("actual", "measured"),
-      keyFor("forecast", "forecast", errorOf(backtest?.score, "value")),
+      keyFor(
+        "forecast",
+        "forecast",
+        errorOf(backtest?.score, "value"),
+        run.medium.horizon > 1 && ` over ${run.medium.horizon} steps`,
+      ),
     );
     fill(
       find("#baseline-key"),

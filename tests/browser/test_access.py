@@ -1,0 +1,44 @@
+"""No page has a serious violation of WCAG, and every chart has a text alternative."""
+
+import pytest
+
+from app.paths import ROOT
+
+AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+_VIOLATIONS = """async () => {
+  const { violations } = await axe.run({ resultTypes: ["violations"] });
+  return violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .flatMap(({ id, nodes }) => nodes.slice(0, 4).map((node) => `${id}: ${node.target} ${node.failureSummary.slice(26, 190)}`));
+}"""
+_UNNAMED_CHARTS = """() => [...document.querySelectorAll("main svg, main canvas")]
+  .filter((each) => each.checkVisibility() && each.getBoundingClientRect().width > 60)
+  .filter((each) => !each.closest("[role][aria-label], [aria-hidden]"))
+  .map((each) => each.parentElement.outerHTML.slice(0, 150))"""
+PAGES = {
+    "": "#start-at-loss",
+    "#v=1&model=sunspots": "#share",
+    "learn": None,
+    "learn/padding": "#predict button",
+    "train": '[data-dataset="digits"]',
+    "models": None,
+    "docs": ".opblock-summary-control",
+    "worksheet?seed=1": None,
+}
+
+
+@pytest.mark.skipif(not AXE.exists(), reason="axe is missing. Run: npm install")
+@pytest.mark.parametrize("link", PAGES)
+def test_axe_finds_nothing_serious_in_light_or_dark(lens, link):
+    page = lens.page
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(f"./{link}")
+    if PAGES[link]:
+        page.click(PAGES[link])
+    if link[:4] not in ("docs", "work") and link != "learn":
+        lens.drawn()
+    page.evaluate(AXE.read_text("utf-8"))
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        page.wait_for_timeout(300)
+        assert page.evaluate(_VIOLATIONS) + page.evaluate(_UNNAMED_CHARTS) == [], scheme
