@@ -20,7 +20,7 @@ _SECONDS, _BYTES = 20, 900 * 2**20  # and more for a large file
 
 def import_apart(folder: Path, name: str) -> Path:
     """`folder` holds `file`, and may hold `vocabulary` and `architecture`. Gives the model in our format."""
-    seconds = _SECONDS + (folder / "file").stat().st_size / 5e6
+    seconds = _seconds(folder)
     command = [sys.executable, "-m", "app.importer", str(folder), json.dumps(name[-200:])]
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     with suppress(subprocess.TimeoutExpired):
@@ -35,12 +35,18 @@ def import_apart(folder: Path, name: str) -> Path:
     )
 
 
+def _seconds(folder: Path) -> int:
+    return _SECONDS + (folder / "file").stat().st_size // 5_000_000
+
+
 def main(folder: Path, name: str) -> None:
     if sys.platform == "linux":
         import resource
 
         most = _BYTES + 5 * (folder / "file").stat().st_size
         resource.setrlimit(resource.RLIMIT_DATA, (most, most))
+        # The server's timeout dies with the server.
+        resource.setrlimit(resource.RLIMIT_CPU, (_seconds(folder), _seconds(folder)))
     extras = (
         path.read_bytes() if path.exists() else None
         for path in (folder / "vocabulary", folder / "architecture")

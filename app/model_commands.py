@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import rnn_core
+from app.config import read_config
 from app.descriptions import architecture
 from app.errors import Refusal
-from app.storage.folder import data_folder
 from app.storage.models import Models
 from rnn_core import InputError
 from rnn_core.analysis.diagnosis import diagnose
@@ -40,7 +40,7 @@ def _plain_errors() -> Iterator[None]:
 def store(path: Path) -> str:
     """Gives its id. The same file is stored once, with what has been assumed of it since."""
     with _plain_errors():
-        models, model = Models(data_folder()), rnn_core.load(path)
+        models, model = Models(read_config()), rnn_core.load(path)
         digest = sha256(model.card.name.encode(errors="replace") + repr(model.network).encode())
         for weight in model.weights.values():
             digest.update(weight.data)

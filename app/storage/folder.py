@@ -7,7 +7,6 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from app.config import Config, read_config
 from app.errors import Refusal
 
 MODELS, DATASETS = "models", "datasets"
@@ -94,7 +93,3 @@ def write_whole(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def data_folder() -> Config:  # TEMPORARY
-    return read_config()

@@ -20,7 +20,12 @@ from app.questions import QUESTIONS
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 AT = {"name": "rnn0.h", "index": [0, 1, 0]}
-NEEDED = {"explain": AT, "check": AT, "influence": AT, "parity": {"model": "sentiment", "expected": "0.1 0.9"}}
+NEEDED = {
+    "explain": AT,
+    "check": AT,
+    "influence": AT,
+    "parity": {"model": "sentiment", "expected": "0.1 0.9"},
+}
 APP = create_app()
 schema = schemathesis.openapi.from_asgi("/openapi.json", APP)
 schema.config.seed = 0

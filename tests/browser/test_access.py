@@ -9,7 +9,7 @@ _VIOLATIONS = """async () => {
   const { violations } = await axe.run({ resultTypes: ["violations"] });
   return violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
-    .flatMap(({ id, nodes }) => nodes.slice(0, 4).map((node) => `${id}: ${node.target} ${node.failureSummary.slice(26, 190)}`));
+    .flatMap(({ nodes }) => nodes.slice(0, 4).map((node) => `${node.target} ${node.failureSummary}`));
 }"""
 _UNNAMED_CHARTS = """() => [...document.querySelectorAll("main svg, main canvas")]
   .filter((each) => each.checkVisibility() && each.getBoundingClientRect().width > 60)

@@ -80,7 +80,7 @@ def test_each_built_in_model_is_one_click_away_with_its_card(lens):
         lens.click(f'#trained [data-model="{model["id"]}"]')
         assert lens.page.is_hidden("#error")
         assert all(model[part] in lens.text("#model-card") for part in ("data", "credit", "weaknesses"))
-        assert len(lens.texts("#said li")) == len(model["example"]["texts"])
+        assert len(lens.texts("#said li")) == len(model["example"].get("texts") or model["example"]["inputs"])
         assert lens.page.is_hidden('[data-setting="model.units"]')
 
 

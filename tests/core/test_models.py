@@ -18,6 +18,7 @@ from rnn_core.analysis.addresses import Address
 from rnn_core.analysis.nudging import check_gradient
 from rnn_core.analysis.units import passages_plan, rank_units, search_units
 from rnn_core.formats import native
+from rnn_core.formats.examples import example_of
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "version-1.safetensors"
 
@@ -38,8 +39,8 @@ def test_a_version_1_file_opens_and_says_what_it_always_said():
 def test_a_built_in_model_has_a_whole_card_right_gradients_and_survives_a_save(name, tmp_path):
     model = built_in(name)
     card = model.card
-    assert all([card.description, card.data, card.credit, card.weaknesses, card.texts])
-    trace = rnn_core.trace(card.texts, inputs=card.inputs or None, model=model, dtype="float64")
+    assert all([card.description, card.data, card.credit, card.weaknesses])
+    trace = rnn_core.trace(**example_of(model), model=model, dtype="float64")
     assert check_gradient(trace, Address("weights", "rnn0.W_x", (0, 1))).agrees
 
     (path := tmp_path / "copy").write_bytes(native.to_bytes(model))
