@@ -1,24 +1,12 @@
-"""With --classroom, nobody changes what is stored, and everybody may train briefly on the built-in tasks."""
-
-from fastapi import Depends, Request
+"""With --classroom, everybody may train briefly on the built-in tasks."""
 
 from app.errors import Refusal
 from app.schemas.training import TrainRequest
-from app.services import services
 from rnn_core.datasets.builtin import BUILT_IN
 from rnn_core.limits import Limit
 
 SECONDS = 5
 PARAMETERS = Limit(250_000, "parameters, in a classroom", "Use fewer units or layers.")
-
-
-def refuse_changes(request: Request) -> None:
-    if services(request).config.classroom:
-        message = "This server is in classroom mode, so nothing on it can be added, changed or deleted."
-        raise Refusal(403, f"{message} Run RNN Lens on your own machine for that.", "classroom")
-
-
-CHANGES_WHAT_IS_STORED = [Depends(refuse_changes)]
 
 
 def brief(asked: TrainRequest) -> TrainRequest:

@@ -21,7 +21,7 @@ from rnn_core.datasets.hints import Hints
 from rnn_core.formats.assumptions import Scaling, assumptions_of
 from rnn_core.formats.caveats import partial_import
 from rnn_core.formats.examples import example_of
-from rnn_core.media.material import read_material
+from rnn_core.inputs.material import read_material
 from rnn_core.tracing.record import Trace
 
 

@@ -1,8 +1,9 @@
 """What the routes share."""
 
-from fastapi import Request
+from fastapi import Depends, Request
 
 from app.config import Config
+from app.errors import Refusal
 from app.lessons.files import Lessons
 from app.storage.datasets import Datasets
 from app.storage.models import Models
@@ -20,3 +21,12 @@ class Services:
 def services(request: Request) -> Services:
     found: Services = request.app.state.services
     return found
+
+
+def refuse_changes(request: Request) -> None:
+    if services(request).config.classroom:
+        message = "This server is in classroom mode, so nothing on it can be added, changed or deleted."
+        raise Refusal(403, f"{message} Run RNN Lens on your own machine for that.", "classroom")
+
+
+CHANGES_WHAT_IS_STORED = [Depends(refuse_changes)]

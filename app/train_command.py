@@ -23,12 +23,12 @@ from app.schemas.training import Architecture, Method, TrainRequest
 from app.storage.folder import new_id, write_whole
 from app.storage.models import Models
 from rnn_core import InputError, Model, limits
+from rnn_core.checks import counted
 from rnn_core.datasets.builtin import BUILT_IN, DISTRACTORS
 from rnn_core.datasets.dataset import Dataset
 from rnn_core.datasets.hints import Hints
 from rnn_core.datasets.reading import read_dataset
 from rnn_core.formats import native
-from rnn_core.tracing.checks import counted
 from rnn_core.training.recipe import Recipe, usual_choices
 from rnn_core.training.trainer import ENDINGS, Trainer
 

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from rnn_core.arrays import Tensors
 from rnn_core.data.padding import End
 from rnn_core.data.text import Spacing, TokenizerName
-from rnn_core.media.medium import Line, Medium
+from rnn_core.medium import Line, Medium
 from rnn_core.network import Network
 
 ReadoutName: TypeAlias = Literal["each_step", "final", "last_step", "feedback", "decoder"]

@@ -11,7 +11,7 @@ from PIL import Image
 from rnn_core.arrays import Array
 from rnn_core.datasets.dataset import Dataset, Example
 from rnn_core.media import audio, images
-from rnn_core.media.medium import Medium
+from rnn_core.medium import Medium
 
 Random: TypeAlias = np.random.Generator
 

@@ -1,17 +1,24 @@
 """Times the page in Chromium, and prints Markdown: python -m scripts.benchmark_page"""
 
 import json
-from collections.abc import Callable
+import time
+from collections.abc import Sequence
 from statistics import median, quantiles
 from typing import Any
 from urllib.parse import quote
+from urllib.request import urlopen
 
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
 from scripts.live_page import LAPTOP, chromium, new_page, wait_until_drawn
 from scripts.live_server import serving
 
 ROUNDS = 40
+_STARTS = (
+    "From `rnn-lens` to its first answer",
+    "Opening, to the batch and network",
+    "Opening, to the heatmaps",
+)
 
 # From the key to the paint that follows the new run: the request, the drawing and Plotly are all inside.
 _KEYSTROKE = """async (round) => {
@@ -63,6 +70,35 @@ _UNTIL_FILLED = """async (selector, act) => {
 }"""
 
 
+# From the start of the navigation to the paint of the network, and to that of the last heatmap.
+_OPENING = """(() => {
+  const painted = async (selector) => {
+    do await new Promise(requestAnimationFrame);
+    while (!document.querySelector(selector));
+    await new Promise((done) => setTimeout(done));
+    return performance.now();
+  };
+  window.opening = Promise.all(["[data-status=ready]", "#score .figure .hm image"].map(painted));
+})()"""
+
+
+def _cold_start(browser: Browser) -> tuple[float, ...]:
+    """A new server, and a browser with nothing in its cache."""
+    start = time.perf_counter()
+    with serving() as port:
+        urlopen(f"http://127.0.0.1:{port}/healthz").close()
+        answered = 1000 * (time.perf_counter() - start)
+        with browser.new_context(viewport=LAPTOP) as context:
+            (page := context.new_page()).add_init_script(_OPENING)
+            page.goto(f"http://127.0.0.1:{port}/", wait_until="commit")
+            return answered, *page.evaluate("window.opening")
+
+
+def _report(title: str, times: Sequence[float]) -> None:
+    within = quantiles(times, n=20, method="inclusive")[-1]
+    print(f"| {title} | {median(times):,.0f} ms | {within:,.0f} ms |", flush=True)
+
+
 def _times(page: Page, script: str) -> list[float]:
     times = []
     for number in range(ROUNDS):
@@ -87,17 +123,18 @@ def main() -> None:
         ("An explanation, 4 × 50 words × LSTM(256)", wide, _EXPLANATION),
         ("The BPTT triangle, 100 words × LSTM(64)", hundred, _TRIANGLE),
     ]
-    summaries: list[Callable[[list[float]], float]] = [median, lambda times: quantiles(times, n=20)[-1]]
     with serving() as port, chromium() as browser:
         print(f"Chromium {browser.version}\n\n| | median | 95% within |\n|---|--:|--:|")
+        starts = zip(*(_cold_start(browser) for _ in range(ROUNDS // 2)), strict=True)
+        for title, times in zip(_STARTS, starts, strict=True):
+            _report(title, times)
         for title, request, script in cases:
             with browser.new_context(viewport=LAPTOP) as context:
                 page = new_page(context)
                 link = f"#v=1&request={quote(json.dumps(request))}" if request else ""
                 page.goto(f"http://127.0.0.1:{port}/{link}")
                 wait_until_drawn(page)
-                times = _times(page, script)
-            print(f"| {title} |", *(f"{summary(times):.0f} ms |" for summary in summaries), flush=True)
+                _report(title, _times(page, script))
 
 
 if __name__ == "__main__":

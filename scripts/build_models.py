@@ -19,7 +19,7 @@ from app.paths import BUILT_IN_MODELS
 from rnn_core.data.text import words
 from rnn_core.datasets.dataset import Example
 from rnn_core.formats import native
-from rnn_core.media.backtest import backtest
+from rnn_core.inputs.backtest import backtest
 from rnn_core.model import Measure, Model
 from rnn_core.training.encoding import Encoded
 from rnn_core.training.measuring import Judge

@@ -15,8 +15,8 @@ from app.schemas.request import Run
 from app.storage.models import Models
 from rnn_core import InputError, Trace
 from rnn_core.arrays import shape_text
-from rnn_core.media.backtest import backtest
-from rnn_core.tracing.checks import known
+from rnn_core.checks import known
+from rnn_core.inputs.backtest import backtest
 from rnn_core.tracing.plan import make_plan
 from rnn_core.tracing.record import Kind
 from rnn_core.tracing.run import run_plan

@@ -7,16 +7,16 @@ from typing import Any
 
 from fastapi import APIRouter, Request
 
-from app import bodies, classroom, openapi
+from app import bodies, openapi
 from app.schemas.library import DatasetDetails, DatasetList, DatasetSummary, DatasetUpload, UploadedDataset
 from app.schemas.response import errors
-from app.services import services
+from app.services import CHANGES_WHAT_IS_STORED, refuse_changes, services
 from app.storage.datasets import Heading
 from rnn_core import limits
 from rnn_core.datasets.builtin import BUILT_IN, BuiltIn
 from rnn_core.datasets.dataset import Dataset
 from rnn_core.datasets.reading import read_dataset
-from rnn_core.media.medium import KEPT_ROWS
+from rnn_core.medium import KEPT_ROWS
 from rnn_core.training.cards import one_of_each, vectors_of
 from rnn_core.training.recipe import Recipe, usual_choices
 
@@ -75,7 +75,7 @@ async def add_dataset(request: Request) -> UploadedDataset:
     upload, filename = await bodies.read_form(request, DatasetUpload, limits.DATA_BYTES)
     shared = services(request)
     if upload.store:
-        classroom.refuse_changes(request)
+        refuse_changes(request)
 
     def read() -> UploadedDataset:
         dataset, account = read_dataset(upload.file, filename, upload.hints())
@@ -98,7 +98,7 @@ async def describe_dataset(request: Request, dataset_id: str) -> DatasetDetails:
 @router.delete(
     "/{dataset_id}",
     summary="Delete an uploaded data set",
-    dependencies=classroom.CHANGES_WHAT_IS_STORED,
+    dependencies=CHANGES_WHAT_IS_STORED,
     status_code=204,
     responses=errors(403, 404, 507),
 )

@@ -11,7 +11,7 @@ from app.schemas.library import InputUpload
 from app.schemas.response import errors
 from app.services import services
 from rnn_core import limits, trace
-from rnn_core.media.material import Material, own_material, read_material
+from rnn_core.inputs.material import Material, own_material, read_material
 
 router = APIRouter(prefix="/api/v1", tags=["Beyond text"])
 

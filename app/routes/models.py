@@ -11,13 +11,12 @@ from fastapi.responses import FileResponse
 from starlette.datastructures import UploadFile
 
 from app import bodies, openapi
-from app.classroom import CHANGES_WHAT_IS_STORED
 from app.descriptions import details, summaries
 from app.importer import import_apart
 from app.schemas.library import FileUpload, ModelChange, ModelDetails, ModelList, ModelUpload
 from app.schemas.response import errors
 from app.schemas.training import Generated, GenerateRequest
-from app.services import services
+from app.services import CHANGES_WHAT_IS_STORED, services
 from app.storage.folder import new_id
 from rnn_core import InputError, Model, limits
 from rnn_core.formats import native

@@ -13,7 +13,7 @@ from rnn_core.datasets.hints import Hints
 from rnn_core.datasets.sheets import Decimal
 from rnn_core.datasets.tables import Encoding
 from rnn_core.formats.assumptions import Assumptions
-from rnn_core.media.medium import LARGEST_SIZE, Change, Kind, Line, Medium, ScalingName
+from rnn_core.medium import LARGEST_SIZE, Change, Kind, Line, Medium, ScalingName
 from rnn_core.model import Measure, Model, Origin, ReadoutName
 
 

@@ -11,8 +11,8 @@ from app.schemas.response import Number, Problem, Reply
 from rnn_core.cells import CellName
 from rnn_core.datasets.builtin import DISTRACTORS
 from rnn_core.datasets.dataset import LONGEST, TaskName
-from rnn_core.media.backtest import Backtest
-from rnn_core.media.medium import Line, Medium
+from rnn_core.inputs.backtest import Backtest
+from rnn_core.medium import Line, Medium
 from rnn_core.model import Measure
 from rnn_core.training.trainer import Ending
 

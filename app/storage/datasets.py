@@ -20,7 +20,7 @@ from rnn_core import InputError
 from rnn_core.datasets.builtin import BUILT_IN, DISTRACTORS
 from rnn_core.datasets.dataset import Dataset, Example, TaskName, Tokens
 from rnn_core.datasets.series import series_dataset
-from rnn_core.media.medium import Kind, Line, Medium
+from rnn_core.medium import Kind, Line, Medium
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from rnn_core.analysis.graph import Graph
 from rnn_core.analysis.notation import Notation, lane_titles, notation
 from rnn_core.analysis.terms import Place, Source
 from rnn_core.arrays import shape_text
+from rnn_core.checks import known
 from rnn_core.errors import InputError
-from rnn_core.tracing.checks import known
 
 _SUBSCRIPTS = str.maketrans("0123456789t+-", "₀₁₂₃₄₅₆₇₈₉ₜ₊₋")
 _LETTERS = {"u": "j", "k": "k", "t": "t", "b": "b"}

@@ -6,11 +6,11 @@ import numpy as np
 
 from rnn_core import limits
 from rnn_core.arrays import Array, length
+from rnn_core.checks import within
 from rnn_core.errors import InputError
 from rnn_core.feed import Batch, Feed
 from rnn_core.network import Network
 from rnn_core.recurrent import Recurrent
-from rnn_core.tracing.checks import within
 from rnn_core.tracing.record import Trace
 from rnn_core.tracing.run import differentiate
 

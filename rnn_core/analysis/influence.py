@@ -7,7 +7,7 @@ import numpy as np
 from rnn_core.analysis.addresses import Address
 from rnn_core.analysis.graph import Graph
 from rnn_core.arrays import Array, Tensors, length
-from rnn_core.tracing.checks import known
+from rnn_core.checks import known
 from rnn_core.tracing.record import Trace
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from rnn_core.checks import within
 from rnn_core.recurrent import Recurrent
-from rnn_core.tracing.checks import within
 from rnn_core.tracing.record import Trace
 
 

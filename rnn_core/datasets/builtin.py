@@ -12,7 +12,7 @@ from rnn_core.datasets import puzzles
 from rnn_core.datasets.dataset import Dataset, Example, TaskName, Tokens
 from rnn_core.datasets.hints import Hints
 from rnn_core.datasets.reading import read_dataset
-from rnn_core.media.medium import Kind
+from rnn_core.medium import Kind
 
 DISTRACTORS = 10
 FILES = Path(__file__).parent / "files"

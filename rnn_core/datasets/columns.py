@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from rnn_core.checks import some
 from rnn_core.datasets.dataset import TaskName
 from rnn_core.datasets.tables import Row, Table, usual_width
 from rnn_core.errors import InputError
-from rnn_core.tracing.checks import some
 
 # Column names, the likeliest first.
 _TEXTS = ["text", "sentence", "review", "message", "tweet", "comment", "content", "headline", "post"]

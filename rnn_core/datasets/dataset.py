@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from rnn_core.arrays import Array
-from rnn_core.media.medium import Kind, Line, Medium
+from rnn_core.medium import Kind, Line, Medium
 
 TaskName: TypeAlias = Literal["classify", "tag", "generate", "translate", "forecast"]
 Tokens: TypeAlias = Literal["words", "characters"]

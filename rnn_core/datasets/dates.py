@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from rnn_core.checks import some
 from rnn_core.errors import InputError
-from rnn_core.tracing.checks import some
 
 EPOCH = datetime(1970, 1, 1)  # also the day of a time that has none
 # How each begins, in English, German, French and Spanish.

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 from rnn_core import limits
 from rnn_core.arrays import Array
+from rnn_core.checks import counted, some
 from rnn_core.datasets.dataset import Dataset, Example
 from rnn_core.datasets.hints import Hints
 from rnn_core.errors import InputError, Notice, TooLargeError
 from rnn_core.media import audio, images, video
-from rnn_core.media.medium import Kind, Medium
-from rnn_core.tracing.checks import counted, some
+from rnn_core.medium import Kind, Medium
 
 Result = TypeVar("Result")
 

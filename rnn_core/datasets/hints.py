@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from rnn_core.checks import counted
 from rnn_core.datasets.dataset import TaskName, Tokens
 from rnn_core.datasets.sheets import Decimal
 from rnn_core.datasets.tables import Encoding, Row
 from rnn_core.errors import Notice
-from rnn_core.media.medium import Change, Kind, ScalingName
-from rnn_core.tracing.checks import counted
+from rnn_core.medium import Change, Kind, ScalingName
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections import Counter
 from typing import Any
 
 from rnn_core import limits
+from rnn_core.checks import some
 from rnn_core.datasets.dataset import Example, TaskName
 from rnn_core.errors import InputError, Notice
-from rnn_core.tracing.checks import some
 
 
 def with_tidy_labels(examples: list[Example], task: TaskName, notes: list[Notice]) -> list[Example]:

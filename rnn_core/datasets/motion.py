@@ -5,7 +5,7 @@ import numpy as np
 from rnn_core.arrays import Array
 from rnn_core.datasets.dataset import Dataset, Example
 from rnn_core.media import video
-from rnn_core.media.medium import Medium
+from rnn_core.medium import Medium
 from rnn_core.seeding import generator
 
 MEDIUM = Medium("video", size=10, isolate=True)

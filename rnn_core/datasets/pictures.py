@@ -10,7 +10,7 @@ from rnn_core.datasets.hints import Hints, note_rows
 from rnn_core.datasets.sensors import label_column
 from rnn_core.datasets.sheets import MISSING, Sheet
 from rnn_core.errors import InputError, Notice
-from rnn_core.media.medium import LARGEST_SIZE, Medium
+from rnn_core.medium import LARGEST_SIZE, Medium
 
 _SMALLEST = 6
 

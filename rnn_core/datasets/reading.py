@@ -12,7 +12,7 @@ from rnn_core.datasets.labels import with_tidy_labels
 from rnn_core.datasets.sheets import Sheet, read_table, sheet_of
 from rnn_core.datasets.texts import read_texts
 from rnn_core.errors import InputError, Notice
-from rnn_core.media.medium import Kind
+from rnn_core.medium import Kind
 
 _OF_TEXTS = "text|sentence|words?|tokens?|review|tweet|message|comment|source|input|headline|title"
 

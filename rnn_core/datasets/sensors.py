@@ -7,14 +7,14 @@ import numpy as np
 
 from rnn_core import limits
 from rnn_core.arrays import Array
+from rnn_core.checks import counted, some
 from rnn_core.datasets.clocks import quantities
 from rnn_core.datasets.dataset import Dataset, Example
 from rnn_core.datasets.hints import Hints, note_rows
 from rnn_core.datasets.sheets import MISSING, Sheet
 from rnn_core.datasets.timing import carried_forward
 from rnn_core.errors import InputError, Notice
-from rnn_core.media.medium import Medium
-from rnn_core.tracing.checks import counted, some
+from rnn_core.medium import Medium
 
 LABELS = "label|class|activity|action|gesture|category|species|state|exercise"
 _PEOPLE = r"(subject|person|user|participant|patient)[ _]?(id)?"

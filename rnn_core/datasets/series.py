@@ -14,8 +14,8 @@ from rnn_core.datasets.hints import Hints
 from rnn_core.datasets.sheets import Sheet
 from rnn_core.datasets.timing import read_line
 from rnn_core.errors import InputError, Notice
-from rnn_core.media.medium import Change, Line, Medium
 from rnn_core.media.series import changes
+from rnn_core.medium import Change, Line, Medium
 
 TRAINING_SHARE = 0.8
 _FEWEST_WINDOWS = 8

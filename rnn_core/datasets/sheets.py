@@ -9,11 +9,11 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from rnn_core.arrays import Array
+from rnn_core.checks import some
 from rnn_core.datasets import tables
 from rnn_core.datasets.dates import is_date
 from rnn_core.datasets.tables import Encoding, Row, Table
 from rnn_core.errors import InputError
-from rnn_core.tracing.checks import some
 
 Decimal: TypeAlias = Literal["point", "comma"]
 Content: TypeAlias = Literal["number", "date", "text", "nothing"]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from rnn_core.checks import counted
 from rnn_core.data import text
 from rnn_core.datasets import tables
 from rnn_core.datasets.columns import Columns, find_columns
@@ -12,7 +13,6 @@ from rnn_core.datasets.hints import Account, Hints, lines_of, note_rows
 from rnn_core.datasets.labels import with_tidy_labels
 from rnn_core.datasets.tables import Row, Table
 from rnn_core.errors import InputError, Notice
-from rnn_core.tracing.checks import counted
 
 # As many whole words as fit, or else a part of one.
 _PIECE = re.compile(rf".{{1,{LONGEST}}}(?!\S)|.{{1,{LONGEST}}}", re.DOTALL)

@@ -8,13 +8,13 @@ from itertools import pairwise
 import numpy as np
 
 from rnn_core.arrays import Array
+from rnn_core.checks import counted, some
 from rnn_core.datasets.clocks import Clock, read_clock
 from rnn_core.datasets.dates import EPOCH
 from rnn_core.datasets.hints import Hints, lines_of, note_rows
 from rnn_core.datasets.sheets import Sheet
 from rnn_core.errors import InputError, Notice
-from rnn_core.media.medium import Line
-from rnn_core.tracing.checks import counted, some
+from rnn_core.medium import Line
 
 _FOR_MISSING = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999)
 _YEAR, _DAY = 365.25 * 86400, 86400

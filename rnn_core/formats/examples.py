@@ -5,7 +5,7 @@ from typing import Any
 
 from rnn_core.data.text import UNKNOWN
 from rnn_core.layers import Embedding
-from rnn_core.media.medium import Line, Medium
+from rnn_core.medium import Line, Medium
 from rnn_core.model import Model
 from rnn_core.tracing.stored import usable_vocabulary
 

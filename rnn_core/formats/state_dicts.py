@@ -9,12 +9,12 @@ from safetensors import deserialize
 
 from rnn_core import limits
 from rnn_core.arrays import Array, Tensors
+from rnn_core.checks import some
 from rnn_core.errors import InputError
 from rnn_core.formats.by_shape import Piece, chain_by_shape
 from rnn_core.formats.chain import Chain, reordered
 from rnn_core.formats.names import has_word, is_attention
 from rnn_core.formats.torch_files import Saved, from_bfloat16
-from rnn_core.tracing.checks import some
 
 _FLOATS = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _KINDS = ["embedding", "recurrent", "normalize", "dense", "convolution", "unknown"]

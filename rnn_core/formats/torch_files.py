@@ -16,10 +16,10 @@ import numpy as np
 
 from rnn_core import limits
 from rnn_core.arrays import Array, Tensors
+from rnn_core.checks import some
 from rnn_core.errors import InputError
 from rnn_core.formats.names import has_word
 from rnn_core.formats.pickles import Call, read_pickle
-from rnn_core.tracing.checks import some
 
 OLD_MAGIC = 0x1950A86A20F9469CFC6C
 _TENSORS = ("torch._utils._rebuild_tensor", "torch._utils._rebuild_tensor_v2")

@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from rnn_core.checks import some
 from rnn_core.datasets.tables import SEPARATORS
 from rnn_core.errors import InputError
-from rnn_core.tracing.checks import some
 
 _WHOLE = re.compile(r"\d{1,9}(\.0*)?([eE]\+?0*\d)?")  # as a spreadsheet may write it
 _MOST_COLUMNS, _SAMPLE = 8, 1000

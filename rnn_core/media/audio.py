@@ -15,7 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rnn_core import limits
 from rnn_core.arrays import Array
 from rnn_core.errors import InputError
-from rnn_core.media.medium import BANDS, FRAME_MILLISECONDS
+from rnn_core.medium import BANDS, FRAME_MILLISECONDS
 
 RATE = 8000  # as on a telephone, which is enough for speech
 _HOP, _FRAME = RATE * FRAME_MILLISECONDS // 1000, 256

@@ -11,7 +11,7 @@ from PIL import Image, ImageFilter, ImageOps
 from rnn_core import limits
 from rnn_core.arrays import Array
 from rnn_core.errors import InputError, TooLargeError
-from rnn_core.media.medium import Medium
+from rnn_core.medium import Medium
 
 _FORMATS = ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "PPM"]  # not EPS, which runs another program
 _DETAIL = 640  # pixels along the side at which ink is looked for

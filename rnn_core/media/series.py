@@ -8,7 +8,7 @@ import numpy as np
 
 from rnn_core.arrays import Array
 from rnn_core.errors import InputError
-from rnn_core.media.medium import Change
+from rnn_core.medium import Change
 from rnn_core.model import Interface
 
 PERSISTENCE = "same as the last value"

@@ -6,7 +6,7 @@ from rnn_core import limits
 from rnn_core.arrays import Array
 from rnn_core.errors import InputError
 from rnn_core.media import images
-from rnn_core.media.medium import Medium
+from rnn_core.medium import Medium
 
 MOST_STEPS = 16
 _DETAIL = 96

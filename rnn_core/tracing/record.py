@@ -153,7 +153,7 @@ class Trace:
         self, name: str = "rnn0.h", row: int = 0, kind: Literal["values", "gradients"] = "values"
     ) -> Any:
         """A Plotly heatmap of one row of a tensor over time. A notebook shows it as it is."""
-        from rnn_core.figures import heatmap  # late: Plotly is slow to import
+        from rnn_core.tracing.figures import heatmap  # late: Plotly is slow to import
 
         return heatmap(self, name, row, kind)
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from rnn_core.checks import some
 from rnn_core.errors import InputError
 from rnn_core.feed import Batch
-from rnn_core.tracing.checks import some
 from rnn_core.tracing.edits import Swap
 from rnn_core.tracing.settings import Settings
 from rnn_core.tracing.task import Task

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rnn_core.datasets.dataset import Dataset, Example
-from rnn_core.media.medium import KEPT_ROWS
+from rnn_core.medium import KEPT_ROWS
 from rnn_core.model import Card, Measure
 
 _SHOWN, _PASSAGES = 4, 200

@@ -16,8 +16,8 @@ from rnn_core.datasets.series import windows
 from rnn_core.errors import InputError
 from rnn_core.feed import Batch, Feed
 from rnn_core.losses import Objective
-from rnn_core.media.medium import Line, Medium
 from rnn_core.media.series import changes, wanted_outputs
+from rnn_core.medium import Line, Medium
 from rnn_core.model import Feature, Interface, ReadoutName
 from rnn_core.seeding import generator
 from rnn_core.tracing.reading import scaled

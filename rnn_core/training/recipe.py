@@ -7,7 +7,7 @@ from rnn_core import limits
 from rnn_core.cells import CellName
 from rnn_core.datasets.dataset import TaskName
 from rnn_core.errors import InputError
-from rnn_core.media.medium import Kind
+from rnn_core.medium import Kind
 from rnn_core.model import ReadoutName
 from rnn_core.tracing.settings import Design
 

@@ -19,8 +19,8 @@ from rnn_core.analysis.graph import Graph
 from rnn_core.analysis.nudging import check_gradient
 from rnn_core.analysis.terms import FUNCTIONS
 from rnn_core.datasets.hints import Hints
-from rnn_core.datasets.numbers import read_numbers
 from rnn_core.formats import native
+from rnn_core.inputs.numbers import read_numbers
 from tests.handmade import torchscript_file
 from tests.support import MODEL_CASES, MODEL_FILES, assert_close, input_of
 

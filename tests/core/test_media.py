@@ -18,8 +18,8 @@ from rnn_core.datasets import motion
 from rnn_core.datasets.builtin import FILES
 from rnn_core.datasets.hints import Hints
 from rnn_core.datasets.reading import read_dataset
+from rnn_core.inputs.material import read_material
 from rnn_core.media import audio
-from rnn_core.media.material import read_material
 from tests.media import STROKES, animated, drawn, moving, saved, sounding, tone, zipped
 
 with zipfile.ZipFile(FILES / "spoken_digits.zip") as archive:

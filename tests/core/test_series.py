@@ -11,7 +11,7 @@ import rnn_core
 from rnn_core import InputError, TooLargeError
 from rnn_core.datasets.hints import Hints
 from rnn_core.datasets.reading import read_dataset
-from rnn_core.media.backtest import backtest
+from rnn_core.inputs.backtest import backtest
 from rnn_core.training.recipe import Recipe, usual_choices
 from rnn_core.training.trainer import Trainer
 from tests.media import sales, sales_csv

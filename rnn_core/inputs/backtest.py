@@ -7,8 +7,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from rnn_core.errors import TooLargeError
 from rnn_core.feed import Batch, Feed
-from rnn_core.media.medium import Line
 from rnn_core.media.series import PERSISTENCE, changes, forecasts, rmse
+from rnn_core.medium import Line
 from rnn_core.model import Measure, Model
 from rnn_core.tracing.plan import check_size
 from rnn_core.tracing.reading import scaled

@@ -7,18 +7,18 @@ import numpy as np
 
 from rnn_core import limits
 from rnn_core.arrays import Array
+from rnn_core.checks import counted, some
 from rnn_core.datasets import sensors, series
 from rnn_core.datasets.hints import Hints, note_rows
-from rnn_core.datasets.numbers import read_numbers
 from rnn_core.datasets.sheets import Sheet, read_table, sheet_of
 from rnn_core.datasets.timing import carried_forward, read_line
 from rnn_core.errors import InputError, Notice
 from rnn_core.formats.assumptions import Scaling
 from rnn_core.formats.examples import example_of, windows_from
-from rnn_core.media.backtest import Backtest, backtest
-from rnn_core.media.medium import KEPT_ROWS, Line
+from rnn_core.inputs.backtest import Backtest, backtest
+from rnn_core.inputs.numbers import read_numbers
+from rnn_core.medium import KEPT_ROWS, Line
 from rnn_core.model import Model
-from rnn_core.tracing.checks import counted, some
 
 
 @dataclass(frozen=True)

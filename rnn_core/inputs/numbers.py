@@ -11,12 +11,12 @@ from pydantic_core import from_json
 
 from rnn_core import limits
 from rnn_core.arrays import Array, shape_text
+from rnn_core.checks import counted, numbers, some
 from rnn_core.datasets import tables
 from rnn_core.datasets.hints import Hints
 from rnn_core.datasets.sheets import Sheet, read_table, sheet_of
 from rnn_core.errors import InputError
 from rnn_core.formats.assumptions import Scaling
-from rnn_core.tracing.checks import counted, numbers, some
 
 _MOST_ROWS, _LONGEST = 4, 200
 

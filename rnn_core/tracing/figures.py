@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from plotly import graph_objects
 
-from rnn_core.tracing.checks import known, within
+from rnn_core.checks import known, within
 from rnn_core.tracing.record import Kind, Trace
 
 _SIGNED = ["#1a5fb4", "#8ab8ea", "#fffdf8", "#fbb871", "#c9500a"]

@@ -1,0 +1,1 @@
+"""What a person brings for one model to read."""
