@@ -1,6 +1,7 @@
 """A trace in the form that the page draws from: packed tensors cut to fit, and how they are wired."""
 
 from base64 import b64encode
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from rnn_core import Trace, losses
 from rnn_core.analysis.graph import Graph
 from rnn_core.analysis.notation import lane_titles, notation
-from rnn_core.analysis.terms import FUNCTIONS, Term
+from rnn_core.analysis.terms import FUNCTIONS, Index, Term
 from rnn_core.arrays import Array, length
 from rnn_core.equations import Equation, Operand, Projection
 from rnn_core.extras import Activate, Flatten, Normalize, Pool
@@ -179,9 +180,14 @@ def _equation(equation: Equation) -> dict[str, Any]:
 
 
 def _term(term: Term) -> dict[str, Any]:
-    reads = [[read.kind, read.name, [[*place] for place in read.index]] for read in (term.out, *term.factors)]
-    guards = [[guard.table, [[*place] for place in guard.at], guard.wanted] for guard in term.when]
+    reads = [(read.kind, read.name, _places(read.index)) for read in (term.out, *term.factors)]
+    guards = [(guard.table, _places(guard.at), guard.wanted) for guard in term.when]
     return {"out": reads[0], "reads": reads[1:], "ranges": term.ranges, "when": guards}
+
+
+@lru_cache(1024)  # a few indexes recur in every term
+def _places(index: Index) -> tuple[tuple[Any, ...], ...]:
+    return tuple(map(tuple, index))
 
 
 def _cut_off(reading: Reading) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Assembles the web application."""
 
+import gc
 import sys
 from importlib.metadata import version
 from typing import Any
@@ -71,4 +72,5 @@ def create_app() -> FastAPI:
         assets,
     ):
         app.include_router(routes.router)
+    gc.freeze()  # or every full collection would walk through all that was imported
     return app

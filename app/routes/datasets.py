@@ -2,12 +2,12 @@
 
 from collections import Counter
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from fastapi import APIRouter, Request
 
-from app import bodies, openapi
+from app import apart, bodies, openapi
 from app.schemas.library import DatasetDetails, DatasetList, DatasetSummary, DatasetUpload, UploadedDataset
 from app.schemas.response import errors
 from app.services import CHANGES_WHAT_IS_STORED, refuse_changes, services
@@ -78,7 +78,9 @@ async def add_dataset(request: Request) -> UploadedDataset:
         refuse_changes(request)
 
     def read() -> UploadedDataset:
-        dataset, account = read_dataset(upload.file, filename, upload.hints())
+        dataset, account = apart.reading(
+            upload.file, partial(read_dataset, upload.file, filename, upload.hints())
+        )
         dataset_id = shared.datasets.save(dataset) if upload.store else None
         return UploadedDataset(**_details(dataset_id, dataset), **asdict(account))
 

@@ -1,11 +1,12 @@
 """A file as the input of a model that reads numbers, pictures, sound or video."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from app import bodies, openapi
+from app import apart, bodies, openapi
 from app.replies import json_response
 from app.schemas.library import InputUpload
 from app.schemas.response import errors
@@ -35,7 +36,12 @@ async def inputs(request: Request) -> Response:
 
     def read() -> Response:
         model = upload.opened(shared.models.open)
-        found = read_material(model, upload.file, upload.hints(), upload.steps)
+        job, medium = (
+            partial(read_material, model, upload.file, upload.hints(), upload.steps),
+            model.interface.medium,
+        )
+        is_table = medium is None or medium.kind in ("series", "sensors")
+        found = apart.reading(upload.file, job) if is_table else job()
         return json_response(
             Prepared(**vars(found), predictions=trace(inputs=found.inputs, model=model).predictions)
         )

@@ -17,6 +17,7 @@ import orjson
 from threadpoolctl import threadpool_limits
 
 from app import classroom
+from app.apart import give_way
 from app.errors import Refusal, refusal_for
 from app.schemas.training import Job
 from app.storage.datasets import Datasets
@@ -94,8 +95,7 @@ def main() -> None:
     # Ctrl+C reaches the whole process group. The server answers it, and then closes our input.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threadpool_limits(1)
-    if hasattr(os, "nice"):
-        os.nice(10)  # the pages come first
+    give_way()
     job = Job.model_validate_json(sys.stdin.buffer.readline())
     listener = threading.Thread(target=os.read, args=(0, 1), daemon=True)
     listener.start()
