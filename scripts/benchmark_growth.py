@@ -87,8 +87,8 @@ _GROWING: dict[str, tuple[Callable[[int], Job], int]] = {
 }
 # A size at the limit, or just under it, and one past it.
 _LIMITS: dict[str, tuple[Callable[[int], Job], int, int]] = {
-    "`WORK`": (lambda steps: _trace(8, steps, 1024, []), 780, 900),
-    "`KEPT_BYTES`": (lambda steps: _trace(1024, steps, 16, []), 200, 220),
+    "`WORK`": (lambda steps: _trace(8, steps, 2048, []), 195, 200),
+    "`KEPT_BYTES`": (lambda steps: _trace(1024, steps, 16, []), 195, 200),
     "`RETURNED`": (lambda rows: _trace(rows, 50, 64), 48, 52),
     "`PARAMETERS`, in a trace": (
         lambda words: _trace(1, 2, 4, [], vocab_size=words, embed_dim=256, outputs=2),

@@ -42,7 +42,15 @@ class Timeline {
     this.#decoderStart = this.columns.findIndex((column) => column.side === "decoder");
     this.columnWidth = clamp(this.#unzoomed * store.view.zoom, Math.min(this.#fitting, WIDEST), WIDEST);
     this.scroll = this.scroll && clamp(middle * this.columnWidth - this.span / 2, 0, this.overflow);
+    if (store.run && this.scroll === 0) this.#skipPadding(store.run);
     store.announce("axis");
+  }
+
+  /** A short sentence, pre-padded to 500 steps, would otherwise open on nothing but padding. @param {Run} run */
+  #skipPadding(run) {
+    const first = range(0, run.steps("encoder")).findIndex((step) => run.isReal("encoder", store.row, step));
+    if (store.view.cursor < 0 && this.column("encoder", first) >= this.visible[1] - 1)
+      this.scroll = Math.round(clamp((first - 1) * this.columnWidth, 0, this.overflow));
   }
 
   get #fitting() {

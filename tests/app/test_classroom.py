@@ -165,3 +165,14 @@ async def test_only_a_few_large_bodies_are_taken_at_once(client):
     )
     finish.set()
     assert sorted(reply.status_code for reply in await asyncio.gather(*waiting)) == [200, 200, 200, 429]
+
+
+async def test_a_large_table_is_read_and_refused_as_a_small_one_is(client):
+    async def read(rows, **fields):
+        table = b"text,label\n" + b"".join(b"review %d,%d\n" % (at, at % 2) for at in range(rows))
+        return await client.post("/api/v1/datasets", files={"file": table}, data={"store": "false", **fields})
+
+    small, large = [(await read(rows)).json() for rows in (100, 20_000)]
+    assert (large["examples"], large["preview"]) == (20_000, small["preview"])
+    small, large = [await read(rows, answer_column="stars") for rows in (100, 20_000)]
+    assert (large.status_code, large.json()) == (422, small.json())

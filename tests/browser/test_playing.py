@@ -75,3 +75,8 @@ def test_the_theme_is_remembered(lens):
     lens.click("#theme")
     lens.page.reload()
     assert lens.page.get_attribute("html", "data-theme") == "dark"
+
+
+def test_a_sentence_after_a_long_padding_opens_on_its_words(lens):
+    lens.open({"texts": ["a fine film"], "batch": {"max_len": 200, "padding": "pre"}})
+    assert {("197",), ("199",)} <= set(lens.data('[data-node="lane"]', "step"))

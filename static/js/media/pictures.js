@@ -3,8 +3,8 @@
 import { range, svg } from "lens/dom.js";
 import { painter } from "lens/draw/colour.js";
 
-export const CHANNELS = ["--unit", "--feature", "--good", "--batch", "--weight", "--backward"];
-export const DECIBELS = 50;
+const CHANNELS = ["--unit", "--feature", "--good", "--batch", "--weight", "--backward"];
+const DECIBELS = 50;
 
 /** The colour of the nth channel. @param {number} at */
 export const channelColour = (at) => `var(${CHANNELS[at % CHANNELS.length]})`;

@@ -6,7 +6,7 @@ import { picture, plainGrid } from "lens/draw/plain.js";
 import { fit, precise, visible } from "lens/format.js";
 import { chart, errorOf, keyFor } from "lens/media/chart.js";
 import { thumbnail } from "lens/media/pictures.js";
-import { cells, headingsFor, shownAnswer } from "lens/train/preview.js";
+import { cells, exampleTable, headingsFor, shownAnswer } from "lens/train/preview.js";
 
 /** @import { Runner } from "lens/train/runner.js" */
 
@@ -104,16 +104,7 @@ export function samples(all, step, width) {
     ...(isFree ? [] : medium ? ["Held out", "Label"] : headingsFor(task)),
     ...runners.map(({ cell }) => `${cell.toUpperCase()} ${isFree ? "writes" : "says"}`),
   ];
-  return html(
-    "table",
-    { class: "examples" },
-    html(
-      "tr",
-      {},
-      headings.map((heading) => html("th", {}, heading)),
-    ),
-    rows,
-  );
+  return exampleTable(headings, rows);
 }
 
 /** @param {string} cell @param {Line} line @param {Medium} medium @param {Backtest | null | undefined} backtest @param {number} width */

@@ -51,17 +51,14 @@ function examples({ task, preview, medium, vectors, line }, width) {
     );
     return html("div", { class: "gallery" }, figures);
   }
-  const headings = headingsFor(task);
-  return html(
-    "table",
-    { class: "examples" },
-    html(
-      "tr",
-      {},
-      headings.map((heading) => html("th", {}, heading)),
-    ),
-    preview.map((example) => html("tr", {}, cells(task, example[0], example[1]))),
-  );
+  const rows = preview.map((example) => html("tr", {}, cells(task, example[0], example[1])));
+  return exampleTable(headingsFor(task), rows);
+}
+
+/** @param {string[]} headings @param {HTMLElement[]} rows */
+export function exampleTable(headings, rows) {
+  const head = headings.map((heading) => html("th", {}, heading));
+  return html("table", { class: "examples" }, html("tr", {}, head), rows);
 }
 
 /** @param {DatasetDetails} dataset */
