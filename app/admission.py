@@ -1,29 +1,45 @@
-"""Bounds the memory that large request bodies take while they wait for their turn."""
+"""Bounds the memory that large request bodies take while they arrive and wait for their turn."""
 
-from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Receive, Scope, Send
+import anyio
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.errors import Refusal
 from app.workload import SMALL_BODY, busy
 from rnn_core import limits
 
-# A model file waits on the disk, and counts as one full body.
 _BUDGET = 3 * limits.BODY_BYTES.most
+_PATIENCE = 60  # seconds between two parts of a body
 
 
 class Admission:
+    """Bytes count as they arrive, so a sender that only promises many keeps nobody out."""
+
     def __init__(self, app: ASGIApp) -> None:
         self.app, self._taken = app, 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope) if scope["type"] == "http" else Headers()
-        stated = headers.get("content-length", "0")
-        is_known = stated.isdecimal() and "transfer-encoding" not in headers
-        size = min(int(stated[:20]), limits.BODY_BYTES.most) if is_known else limits.BODY_BYTES.most
-        size *= size > SMALL_BODY
-        if size and self._taken + size > _BUDGET:
-            return await busy().response()(scope, receive, send)
-        self._taken += size
+        size, is_arriving = 0, scope["type"] == "http"
+
+        async def counted() -> Message:
+            nonlocal size, is_arriving
+            if not is_arriving:
+                return await receive()
+            message = await _in_time(receive)
+            is_arriving = message.get("more_body", False)
+            # A model file waits on the disk, and counts as one full body at most.
+            more = min(len(message.get("body", b"")), limits.BODY_BYTES.most - size)
+            size, self._taken = size + more, self._taken + more
+            if more and size > SMALL_BODY and self._taken > _BUDGET:
+                raise busy()
+            return message
+
         try:
-            await self.app(scope, receive, send)
+            await self.app(scope, counted, send)
         finally:
             self._taken -= size
+
+
+async def _in_time(receive: Receive) -> Message:
+    with anyio.move_on_after(_PATIENCE):
+        return await receive()
+    raise Refusal(422, "The body stopped arriving. Send it again.", "incomplete", "body")

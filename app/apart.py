@@ -2,10 +2,12 @@
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from app.paths import ROOT
 from rnn_core import InputError
@@ -20,10 +22,15 @@ def reading(content: bytes, read: Callable[[], Result]) -> Result:
     if len(content) < _WORTH_A_PROCESS and not content.startswith(b"PK"):
         return read()
     command = [sys.executable, "-m", "app.apart"]
-    done = subprocess.run(command, cwd=ROOT, input=pickle.dumps(read), stdout=subprocess.PIPE)
-    if done.returncode:
+    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
+        assert reader.stdin
+        assert reader.stdout
+        pickle.dump(read, reader.stdin)
+        reader.stdin.flush()
+        answer = reader.stdout.read()
+    if reader.returncode:
         raise InputError("Reading this file failed, perhaps for lack of memory. Try a part of it.", "file")
-    outcome: Result | InputError = pickle.loads(done.stdout)
+    outcome: Result | InputError = pickle.loads(answer)
     if isinstance(outcome, InputError):
         raise outcome
     return outcome
@@ -35,10 +42,24 @@ def give_way() -> None:
         os.nice(10)
 
 
-if __name__ == "__main__":
+def _end_with_the_server() -> None:
+    os.read(0, 1)  # returns once the server's end is closed
+    os._exit(1)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C needs no traceback from here
     give_way()
+    read = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_end_with_the_server, daemon=True).start()
     try:
-        answer: Any = pickle.load(sys.stdin.buffer)()
+        outcome = read()
     except InputError as error:
-        answer = error
-    pickle.dump(answer, sys.stdout.buffer)
+        outcome = error
+    pickle.dump(outcome, sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+    os._exit(0)  # freeing every row first would only keep the server waiting
+
+
+if __name__ == "__main__":
+    main()

@@ -70,7 +70,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
         url += f"#v=1&model={store(options.model)}"
     print(f"RNN Lens is at {url} (Ctrl+C stops it)", flush=True)
-    if not options.no_browser:
+    if config.root_path:
+        print(
+            f"Its pages work only through a proxy that serves this address as {config.root_path}/", flush=True
+        )
+    elif options.host == "0.0.0.0":
+        print("Share, in the page, gives the address for other machines.", flush=True)
+    if not options.no_browser and not config.root_path:
         threading.Thread(target=_open_when_ready, args=(host, options.port, url), daemon=True).start()
     uvicorn.run(
         "app.main:create_app",
@@ -87,12 +93,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def _configure(options: argparse.Namespace) -> Config:
     """A flag overrides its variable."""
     flags = {
-        "hosts": ",".join([read_config().hosts, options.host, *options.allow_host]),
+        "hosts": ",".join([read_config().hosts, *options.allow_host]),
         "listening": options.host,
         "lessons": options.lessons and options.lessons.absolute(),
         "classroom": options.classroom or None,
         "max_stored": options.max_stored,
-        "root_path": options.root_path and options.root_path.rstrip("/"),
+        "root_path": options.root_path and f"/{options.root_path.strip('/')}".rstrip("/"),
     }
     os.environ.update({PREFIX + name.upper(): str(flag) for name, flag in flags.items() if flag is not None})
     # Each process keeps to one thread, so more would only be started to lie idle.

@@ -51,8 +51,9 @@ def install(app: FastAPI) -> None:
         return JSONResponse({"detail": _problems(error.errors())}, 422)
 
     @app.exception_handler(HTTPException)
-    async def unroutable(_: Request, error: HTTPException) -> JSONResponse:
-        message = f"{error.detail}. The routes and their methods are listed at /docs."
+    async def unroutable(request: Request, error: HTTPException) -> JSONResponse:
+        root = request.scope.get("root_path", "")
+        message = f"{error.detail}. The routes and their methods are listed at {root}/docs."
         return Refusal(error.status_code, message, "http_error", headers=error.headers).response()
 
 

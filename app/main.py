@@ -1,7 +1,10 @@
 """Assembles the web application."""
 
 import gc
+import multiprocessing
+import signal
 import sys
+import threading
 from importlib.metadata import version
 from typing import Any
 
@@ -37,11 +40,19 @@ class _Application(FastAPI):
         return described
 
 
+def _end_with_parent() -> None:
+    """With --workers, the parent stops its children only if it has time to."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        signal.raise_signal(signal.SIGTERM)
+
+
 def create_app() -> FastAPI:
     # The matrices are small and requests come side by side, so BLAS's own threads only get in the way.
     threadpool_limits(1)
     # A light request waits for the interpreter many times. Beside a heavy one, the usual 5 ms would add up.
     sys.setswitchinterval(0.0005)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     config = read_config()
 
     app = _Application(
@@ -54,7 +65,7 @@ def create_app() -> FastAPI:
     app.state.services = Services(config)
     errors.install(app)
     app.add_middleware(Admission)
-    app.add_middleware(SameOriginOnly, hosts=config.hosts.split(","))
+    app.add_middleware(SameOriginOnly, hosts=config.hosts.split(","), listening=config.listening)
     app.add_middleware(SecurityHeaders)
     for routes in (
         trace,

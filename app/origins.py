@@ -19,8 +19,9 @@ _LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".home.arpa")
 
 
 class SameOriginOnly:
-    def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
-        self.app, self.hosts = app, {_name(f"//{host.strip()}") for host in hosts} - {""}
+    def __init__(self, app: ASGIApp, hosts: Collection[str], listening: str) -> None:
+        self.app, self.proxies = app, {host.strip().lower() for host in hosts} - {""}
+        self.hosts = {_name(f"//{host}") for host in (*self.proxies, listening)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = self._refusal(scope) if scope["type"] == "http" else None
@@ -37,9 +38,7 @@ class SameOriginOnly:
         is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_a_link
         if origin is not None:
             # Behind a proxy, the page's name is not the one that the request arrives under.
-            is_foreign |= (
-                origin.partition("://")[2].lower() != host.lower() and _name(origin) not in self.hosts
-            )
+            is_foreign |= origin.partition("://")[2].lower() not in (host.lower(), *self.proxies)
         message = "Another website may not use this server. Call it from its own pages, or from a program."
         return Refusal(403, message, "origin", "header", "origin") if is_foreign else None
 

@@ -9,7 +9,7 @@ from rnn_core.datasets.builtin import DISTRACTORS
 router = APIRouter()
 
 
-@router.get("/", include_in_schema=False)
+@router.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
 def explore(request: Request) -> Response:
     return workbench(request, "workbench.js")
 
@@ -29,6 +29,7 @@ async def api_docs(request: Request) -> Response:
     return page(request, "api.html")
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz", summary="Say that the server is up")
 async def health() -> dict[str, str]:
     return {"status": "ok"}

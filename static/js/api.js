@@ -9,6 +9,13 @@ export class ApiError extends Error {
   }
 }
 
+const RETRY_DELAY = 2000;
+
+/** Calls `again` soon, if the server was away or busy. @param {unknown} error @param {() => void} again @returns {number} the timer */
+export function retryAfter(error, again) {
+  return error instanceof ApiError && [0, 429].includes(error.status) ? setTimeout(again, RETRY_DELAY) : 0;
+}
+
 // The server's own messages name their setting; those from type checking do not.
 const SELF_CONTAINED = [
   "value_error",
@@ -39,6 +46,7 @@ async function respond(method, route, body, signal) {
   const response = await fetch(`api/v1/${route}`, { method, signal, ...content }).catch(unanswered);
   if (response.ok) return response;
   const problem = (await response.json().catch(() => null))?.detail?.[0];
+  if (!problem && response.status >= 502) unanswered(); // a proxy speaks for it
   if (!problem) throw new ApiError(`The server answered ${response.status}. Try again.`, response.status);
   throw new ApiError(
     SELF_CONTAINED.includes(problem.type) ? problem.msg : `${problem.loc.slice(1).join(".")}: ${problem.msg}`,

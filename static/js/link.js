@@ -1,5 +1,6 @@
 // Keeps the experiment in the address bar, so that reload, Back and a pasted link all work.
 
+import { ApiError, messageOf, send } from "lens/api.js";
 import { storedModels } from "lens/model/stored.js";
 import { DEFAULT_VIEW, store } from "lens/store.js";
 
@@ -38,10 +39,25 @@ export function followLinks(openDefault, complain) {
   let recorded = "";
   let timer = 0;
 
+  /** What a class trains is in no list. @param {string} id */
+  const openUnlisted = async (id) => {
+    try {
+      const model = await send("GET", `models/${encodeURIComponent(id)}`);
+      if (!model.example) throw new ApiError("This link names no model that can be opened.", 404);
+      storedModels.push(model);
+      store.load(model.example);
+    } catch (error) {
+      openDefault();
+      complain(`${messageOf(error)} Showing the first example.`);
+    }
+    recorded = JSON.stringify(store.request);
+  };
+
   const open = () => {
     const fields = new URLSearchParams(location.hash.slice(1));
     const model = storedModels.find(({ id }) => id === fields.get("model"));
     if (model) store.load(model.example, { tool: model.origin ? "diagnosis" : "" });
+    else if (fields.get("model")) openUnlisted(String(fields.get("model")));
     else if (!fields.has("request")) openDefault();
     else {
       try {

@@ -1,11 +1,9 @@
 // Fetches a run whenever the request changes. The old picture stays until the new one is ready.
 
-import { ApiError, messageOf, newestOnly, post, send } from "lens/api.js";
+import { messageOf, newestOnly, post, retryAfter, send } from "lens/api.js";
 import { Run } from "lens/model/run.js";
 import { isStored, storedModel, storedModels } from "lens/model/stored.js";
 import { changed, store } from "lens/store.js";
-
-const RETRY_DELAY = 2000;
 
 export function startLoading() {
   let retry = 0;
@@ -27,7 +25,7 @@ export function startLoading() {
       if (isStale()) return;
       store.error = messageOf(error);
       store.announce("error");
-      if (error instanceof ApiError && [0, 429].includes(error.status)) retry = setTimeout(load, RETRY_DELAY);
+      retry = retryAfter(error, load);
     }
     document.body.dataset.status = store.error ? "error" : "ready";
   });

@@ -4,13 +4,16 @@ import asyncio
 import json
 import re
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import psutil
 import pytest
 
 from app.main import create_app
 from app.training import runs
-from scripts.live_server import serving
+from scripts.live_server import running, serving
 from tests.app.test_models import FILE
 from tests.app.test_training import ENDLESS, PETS
 
@@ -146,25 +149,46 @@ async def test_too_much_work_is_refused_while_light_work_goes_on(monkeypatch):
         await asyncio.gather(*blockers)
 
 
-async def test_only_a_few_large_bodies_are_taken_at_once(client):
+async def test_only_a_few_large_bodies_are_taken_at_once_and_a_promised_one_takes_no_room(client):
     finish = asyncio.Event()
 
-    async def slowly():
-        await finish.wait()
-        yield b"a b"
+    def slowly(size):
+        async def body():
+            yield b" " * size
+            await finish.wait()
 
-    stated = {"content-length": str(30 * 2**20)}
-    waiting = [
-        asyncio.ensure_future(client.post("/api/v1/trace", content=slowly(), headers=stated))
-        for _ in range(4)
-    ]
+        return asyncio.ensure_future(client.post("/api/v1/trace", content=body()))
+
+    waiting = [slowly(size) for size in [1] * 4 + [30 * 2**20] * 4]
     [refused], _ = await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
-    assert (refused.result().status_code, (await client.post("/api/v1/trace", content="a")).status_code) == (
-        429,
-        200,
-    )
+    small = await client.post("/api/v1/trace", content="a")
+    assert (refused.result().status_code, small.status_code) == (429, 200)
     finish.set()
-    assert sorted(reply.status_code for reply in await asyncio.gather(*waiting)) == [200, 200, 200, 429]
+    assert [reply.status_code for reply in await asyncio.gather(*waiting)].count(429) == 1
+
+
+async def test_a_body_that_stops_arriving_is_given_up(client, monkeypatch):
+    async def stalled():
+        yield b"a"
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr("app.admission._PATIENCE", 0.05)
+    assert "stopped arriving" in (await client.post("/api/v1/trace", content=stalled())).text
+
+
+def test_a_killed_server_leaves_no_worker_behind():
+    table = b"text,label\n" + b"some words,1\nother words,0\n" * 200_000
+    with running("--workers", "2") as (port, process), ThreadPoolExecutor(1) as pool:
+        upload = pool.submit(
+            httpx.post, f"http://127.0.0.1:{port}/api/v1/datasets", files={"file": table}, timeout=60
+        )
+        server = psutil.Process(process)
+        while not (upload.done() or any(each.children() for each in server.children())):
+            time.sleep(0.05)
+        workers = server.children(recursive=True)
+        server.kill()
+        _, left = psutil.wait_procs(workers, timeout=20)
+    assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []
 
 
 async def test_a_large_table_is_read_and_refused_as_a_small_one_is(client):

@@ -134,6 +134,8 @@ async def test_generating_is_seeded_and_begins_with_the_prompt(client):
     [
         {"origin": "https://elsewhere.example"},
         {"origin": "http://lens.localhost:3000"},
+        {"host": "lens.example", "origin": "http://lens.example:3000"},
+        {"origin": "http://127.0.0.1:3000"},
         {"origin": "null"},
         {"sec-fetch-site": "cross-site", "sec-fetch-dest": "script"},
         {"host": "rebound.example:8000", "origin": "http://rebound.example:8000"},

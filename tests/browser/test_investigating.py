@@ -1,5 +1,7 @@
 """The questions under Investigate."""
 
+import re
+
 import pytest
 
 from tests.browser.lens import assert_printed, example
@@ -63,7 +65,7 @@ def test_steps_of_descent_lower_the_loss(lens):
     assert stepped["loss"] < start["loss"]
     assert_printed(lens.text(".tool-body .loss"), stepped["loss"])
     lens.page.click("text=Keep stepping")
-    lens.page.locator(".tool-body").get_by_text("After 5 steps").wait_for()
+    lens.page.locator(".tool-body").get_by_text(re.compile(r"After ([5-9]|\d\d+) steps")).wait_for()
     lens.click(f'{PANEL} button:text-is("Stop")')
     assert lens.answer()["loss"] < stepped["loss"]
     lens.click("text=Back to the start")

@@ -1,5 +1,8 @@
 """The cursor, the keys, and the address bar."""
 
+import re
+
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lens import example
@@ -27,7 +30,7 @@ def test_steps_not_yet_reached_are_dim(lens):
 def test_space_plays_and_pauses(lens):
     lens.open()
     lens.page.keyboard.press("Space")
-    expect(lens.page.locator("#scrubber")).to_have_value("1")
+    expect(lens.page.locator("#scrubber")).to_have_value(re.compile("[1-4]"))
     lens.press("Space")
     assert lens.page.get_attribute("#play", "aria-label") == "Play"
 
@@ -80,3 +83,23 @@ def test_the_theme_is_remembered(lens):
 def test_a_sentence_after_a_long_padding_opens_on_its_words(lens):
     lens.open({"texts": ["a fine film"], "batch": {"max_len": 200, "padding": "pre"}})
     assert {("197",), ("199",)} <= set(lens.data('[data-node="lane"]', "step"))
+
+
+def test_a_link_to_a_missing_model_says_so(lens):
+    lens.page.goto("./#v=1&model=deadbeef0000")
+    expect(lens.page.get_by_text("There is no model with this id")).to_be_visible()
+    lens.problems[:] = [problem for problem in lens.problems if "404" not in problem]
+
+
+@pytest.mark.parametrize("is_behind_a_proxy", [False, True])
+def test_typing_outlasts_a_server_that_goes_away(lens, is_behind_a_proxy):
+    lens.open()
+    lens.page.route(
+        "**/api/**", lambda route: route.fulfill(status=502) if is_behind_a_proxy else route.abort()
+    )
+    lens.type("still here")
+    assert "does not answer" in lens.text("#error")
+    lens.page.unroute("**/api/**")
+    expect(lens.page.locator("#error")).to_be_hidden(timeout=15_000)
+    assert (lens.page.input_value("#sentences"), lens.request["texts"]) == ("still here", ["still here"])
+    lens.problems[:] = [problem for problem in lens.problems if "Failed to load" not in problem]

@@ -143,7 +143,7 @@ function warnings(url, requests, isInContainer) {
   const own = requests.find((request) => isStored(request) && !storedModel(request)?.built_in);
   const reach = isInContainer
     ? "Publish the container's port to the network, and type this machine's address under Server."
-    : "To let a class in, start RNN Lens with --host 0.0.0.0.";
+    : "To let a class in, start RNN Lens with --host 0.0.0.0 --classroom.";
   return [
     isLoopback(url.hostname) &&
       `This address works only on this machine, or for someone who runs RNN Lens too. ${reach}`,

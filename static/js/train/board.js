@@ -77,11 +77,12 @@ function runnerLine({ cell, start, snapshots, result, example, error, isStopping
   if (error) return fill(line, name, html("p", { class: "problem", role: "alert" }, error));
   if (result && last) {
     const kept = `${result.message} The weights of step ${count(result.best_step)} are saved, after ${last.seconds.toFixed(1)} s.`;
+    const target = state.runners.length > 1 && "_blank"; // leaving would lose the rest of a race
     return fill(
       line,
       name,
       html("div", { role: "status" }, scoreLine(result.score), html("p", { class: "hint" }, kept)),
-      html("a", { class: "button primary", href: workbenchLink(example) }, "Open in the workbench"),
+      html("a", { class: "button primary", href: workbenchLink(example), target }, "Open in the workbench"),
     );
   }
   const most = start?.recipe.max_seconds;

@@ -1,6 +1,6 @@
 // Choosing what to train on: a built-in task, an earlier upload, or a file that is dropped or pasted.
 
-import { ApiError, messageOf, newestOnly, send } from "lens/api.js";
+import { ApiError, messageOf, newestOnly, retryAfter, send } from "lens/api.js";
 import { fill, find, html } from "lens/dom.js";
 import { acceptFiles } from "lens/dropping.js";
 import { formOf } from "lens/importing.js";
@@ -30,6 +30,7 @@ const open = newestOnly(async (isStale) => {
       : upload(asked.file, { ...asked.hints, store: "false" }));
   } catch (error) {
     [problem, faulty] = [messageOf(error), error instanceof ApiError ? error.field : ""];
+    retryAfter(error, () => choice === asked && open());
   }
   // Any two columns can be read as pairs, which tells what there is to choose from.
   const pairs = {
@@ -134,7 +135,8 @@ const isClassroom = () => document.body.matches(".classroom");
 
 export function mountData() {
   acceptFiles(find("#file"), (file) => {
-    if (isClassroom()) return;
+    if (isClassroom())
+      return state.complain("This is a classroom, so only the built-in tasks are trained on.");
     choose({ file, hints: {} });
     find("#preview").scrollIntoView({ block: "nearest" });
   });

@@ -50,7 +50,10 @@ export class Runner {
           await new Promise((resume) => setTimeout(resume, PACE));
       }
       if (this.#leaving.signal.aborted) this.error = "You left the line before your turn.";
-      if (!this.result) this.error ||= "The server went away. Its best model so far is on the Models page.";
+      const kept = this.start
+        ? `Its best model so far has the id ${this.start.model}.`
+        : "Train again once it is back.";
+      if (!this.result) this.error ||= `The server went away. ${kept}`;
     } catch (error) {
       this.error = messageOf(error);
     }
