@@ -1,11 +1,12 @@
 """A trace in the form that the page draws from: packed tensors cut to fit, and how they are wired."""
 
 from base64 import b64encode
-from functools import lru_cache
+from collections.abc import Hashable
 from math import prod
 from typing import Any
 
 import numpy as np
+import orjson
 
 from rnn_core import Trace, losses
 from rnn_core.analysis.graph import Graph
@@ -24,6 +25,8 @@ _MOST_WORK = 100_000_000  # multiplications, for the guesses so far
 _GUESSES = 3
 _GHOSTS = 6
 _NAMED_OUTPUTS = 64
+_MOST_WIRINGS = 128
+_terms_by_wiring: dict[Hashable, orjson.Fragment] = {}
 
 
 @np.errstate(all="ignore")
@@ -66,7 +69,7 @@ def drawing(trace: Trace, row: int) -> dict[str, Any]:
             for kind, arrays in graph.tensors.items()
         },
         "tables": {name: table for name, table in graph.tensors["given"].items() if table.dtype.kind != "f"},
-        "terms": [_term(term) for term in graph.terms],
+        "terms": _terms(graph),
     }
 
 
@@ -179,15 +182,26 @@ def _equation(equation: Equation) -> dict[str, Any]:
     return {"out": operand(equation.out), "terms": terms, "activation": activation, **rest}
 
 
+def _terms(graph: Graph) -> orjson.Fragment:
+    """They take a quarter of a small request, and do not depend on its numbers. A class shares a few."""
+    trace = graph.trace
+    shapes = tuple((name, array.shape) for arrays in graph.tensors.values() for name, array in arrays.items())
+    wiring = (trace.network, shapes, trace.feed.stateful, bool(trace.feed.cuts), trace.scoring.name)
+    if (terms := _terms_by_wiring.get(wiring)) is None:
+        if len(_terms_by_wiring) >= _MOST_WIRINGS:
+            _terms_by_wiring.clear()
+        terms = _terms_by_wiring[wiring] = orjson.Fragment(orjson.dumps(list(map(_term, graph.terms))))
+    return terms
+
+
 def _term(term: Term) -> dict[str, Any]:
     reads = [(read.kind, read.name, _places(read.index)) for read in (term.out, *term.factors)]
     guards = [(guard.table, _places(guard.at), guard.wanted) for guard in term.when]
     return {"out": reads[0], "reads": reads[1:], "ranges": term.ranges, "when": guards}
 
 
-@lru_cache(1024)  # a few indexes recur in every term
-def _places(index: Index) -> tuple[tuple[Any, ...], ...]:
-    return tuple(map(tuple, index))
+def _places(index: Index) -> list[tuple[Any, ...]]:
+    return list(map(tuple, index))
 
 
 def _cut_off(reading: Reading) -> list[dict[str, Any]]:

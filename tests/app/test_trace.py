@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import rnn_core
+from app import drawing
 from app.schemas.response import TraceReply
 from tests.support import CELLS, FOUR_SENTENCES, assert_close
 
@@ -113,3 +114,12 @@ async def test_view_url_holds_the_run_and_not_the_choice_of_tensors(post):
 
 async def test_view_url_is_left_out_when_too_long_for_a_link(post):
     assert (await post({"texts": ["a" * 9000]}))["view_url"] is None
+
+
+async def test_a_drawing_does_not_depend_on_those_before_it(post):
+    same_shapes = [{}, {"loss": {"cuts": [1]}}, {"model": {"mask": False}}, {"model": {"activation": "relu"}}]
+    bodies = [{"texts": ["a b c", "d"]} | change for change in same_shapes] + list(SHAPES.values())
+    together = [await post(body | {"drawing": {}}) for body in bodies]
+    for body, reply in zip(bodies, together, strict=True):
+        drawing._terms_by_wiring.clear()
+        assert await post(body | {"drawing": {}}) == reply
