@@ -2,10 +2,11 @@
 
 import io
 from dataclasses import replace
+from functools import partial
 
 from fastapi import APIRouter, Request, Response
 
-from app import bodies, openapi
+from app import apart, bodies, openapi
 from app.questions import question
 from app.replies import json_response
 from app.schemas.library import FileForModel
@@ -94,7 +95,8 @@ async def worst_rows(request: Request) -> Response:
 
     def judge() -> Response:
         model = upload.opened(services(request).models.open)
-        dataset, account = read_labelled(model, upload.file, filename, upload.encoding)
+        job = partial(read_labelled, model, upload.file, filename, upload.encoding)
+        dataset, account = apart.reading(upload.file, job)
         found = evaluate(model, dataset)
         skipped = [note.message for note in account.notes if note.code != "long"]
         return json_response(replace(found, notes=[*skipped, *found.notes]))

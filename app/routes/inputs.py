@@ -36,10 +36,8 @@ async def inputs(request: Request) -> Response:
 
     def read() -> Response:
         model = upload.opened(shared.models.open)
-        job, medium = (
-            partial(read_material, model, upload.file, upload.hints(), upload.steps),
-            model.interface.medium,
-        )
+        job = partial(read_material, model, upload.file, upload.hints(), upload.steps)
+        medium = model.interface.medium
         is_table = medium is None or medium.kind in ("series", "sensors")
         found = apart.reading(upload.file, job) if is_table else job()
         return json_response(

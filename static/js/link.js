@@ -1,7 +1,7 @@
 // Keeps the experiment in the address bar, so that reload, Back and a pasted link all work.
 
-import { ApiError, messageOf, send } from "lens/api.js";
-import { storedModels } from "lens/model/stored.js";
+import { messageOf } from "lens/api.js";
+import { learnOfModel, storedModels } from "lens/model/stored.js";
 import { DEFAULT_VIEW, store } from "lens/store.js";
 
 const VERSION = "1";
@@ -42,10 +42,7 @@ export function followLinks(openDefault, complain) {
   /** What a class trains is in no list. @param {string} id */
   const openUnlisted = async (id) => {
     try {
-      const model = await send("GET", `models/${encodeURIComponent(id)}`);
-      if (!model.example) throw new ApiError("This link names no model that can be opened.", 404);
-      storedModels.push(model);
-      store.load(model.example);
+      store.load((await learnOfModel(id)).example);
     } catch (error) {
       openDefault();
       complain(`${messageOf(error)} Showing the first example.`);

@@ -1,8 +1,8 @@
 // Fetches a run whenever the request changes. The old picture stays until the new one is ready.
 
-import { messageOf, newestOnly, post, retryAfter, send } from "lens/api.js";
+import { messageOf, newestOnly, post, retryAfter } from "lens/api.js";
 import { Run } from "lens/model/run.js";
-import { isStored, storedModel, storedModels } from "lens/model/stored.js";
+import { isStored, learnOfModel, storedModel } from "lens/model/stored.js";
 import { changed, store } from "lens/store.js";
 
 export function startLoading() {
@@ -12,7 +12,10 @@ export function startLoading() {
     document.body.dataset.status = "loading";
     try {
       const { request, view } = store;
-      if (await learnOfModel(request)) return store.announce("request");
+      if (isStored(request) && !storedModel(request)) {
+        await learnOfModel(request.model.id);
+        return store.announce("request");
+      }
       const [run, unedited] = await Promise.all([
         fetchRun(request, view.row),
         request.edits?.length ? fetchUnedited(request, view.row) : null,
@@ -35,13 +38,6 @@ export function startLoading() {
     // A large batch arrives a few rows at a time.
     if (store.run && store.row !== Math.min(store.view.row, store.run.rows - 1)) load();
   });
-}
-
-/** One that was made after the page was opened, or is in no list. @param {Json} request @returns {Promise<boolean>} whether it was news */
-async function learnOfModel(request) {
-  if (!isStored(request) || storedModel(request)) return false;
-  storedModels.push(await send("GET", `models/${encodeURIComponent(request.model.id)}`));
-  return storedModel(request) !== undefined;
 }
 
 /** @param {Json} request @param {number} row */

@@ -1,7 +1,17 @@
 // The trained models that the page knows of.
 
+import { ApiError, send } from "lens/api.js";
+
 /** @type {StoredModel[]} only the workbench is told of them */
 export const storedModels = JSON.parse(document.getElementById("model-data")?.textContent ?? "[]");
+
+/** One that was made after the page was opened, or is in no list. @param {string} id @returns {Promise<StoredModel>} */
+export async function learnOfModel(id) {
+  const model = await send("GET", `models/${encodeURIComponent(id)}`);
+  if (model.id !== id) throw new ApiError("This link names no model that can be opened.", 404);
+  storedModels.push(model);
+  return model;
+}
 
 /** @param {Json} request */
 export function isStored(request) {
