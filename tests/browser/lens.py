@@ -93,10 +93,14 @@ class Lens:
         assert response.ok, response.text()
         return response.json()
 
-    def refusal(self):
-        """The error on show. Chromium logs each refused request, and asking for this excuses those lines."""
-        assert self.page.is_visible("#error")
+    def excuse_refusals(self):
+        """Chromium logs each refused request as an error."""
         self.problems[:] = [problem for problem in self.problems if not _REFUSAL.search(problem)]
+
+    def refusal(self):
+        """The error on show."""
+        assert self.page.is_visible("#error")
+        self.excuse_refusals()
         return self.text("#error")
 
     def text(self, selector):

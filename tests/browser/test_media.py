@@ -120,13 +120,14 @@ def test_a_series_is_asked_about_trained_on_and_forecast_beside_the_last_value(l
     lens.visit("train")
     give(lens, "shop.csv", "\n".join(["Shop", "Date,<b>Sales", *rows[::-1]]).encode(), into="#file")
     assert "either the day or the month" in lens.text("#preview .problem")
+    lens.excuse_refusals()
     page.select_option("#read-day_first", "true")
     lens.drawn()
     page.fill("#read-horizon", "2")
     lens.press("Enter")
     page.fill("#window", "14")
     assert lens.texts(".windows .chosen td")[::2] == ["2011-02", f"{sales()[14][2]:,}, {sales()[15][2]:,}"]
-    page.fill("#max_seconds", "1")
+    lens.set("max_steps", 400)
     page.click("#train")
     page.click("text=Open in the workbench")
     page.locator("#line .forecast.dot").first.wait_for(state="attached")
@@ -137,7 +138,7 @@ def test_a_series_is_asked_about_trained_on_and_forecast_beside_the_last_value(l
 
     give(lens, "later.csv", "\n".join(rows[:108]).encode())
     lens.click('#media-read button:text-is("day first")')
+    lens.excuse_refusals()
     forecast = [float(each.replace(",", "")) for each in said(lens)[-1].split(", ")]
-    assert np.allclose(forecast, [value for *_, value in sales()[108:110]], rtol=0.08)
+    assert np.allclose(forecast, [value for *_, value in sales()[108:110]], rtol=0.02)
     assert "values.y" in lens.assert_drawn_as_in_the_api()
-    lens.problems[:] = [problem for problem in lens.problems if "status of 422" not in problem]

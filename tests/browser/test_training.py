@@ -53,6 +53,7 @@ def test_three_cells_race_and_their_models_are_renamed_and_deleted(lens):
     page.emulate_media(reduced_motion="reduce")
     lens.visit("train")
     page.click('label:has([value="race"])')
+    lens.set("max_steps", 100)
     page.click("#train")
     page.get_by_text("Open in the workbench").nth(2).wait_for(timeout=90_000)
     lens.drawn()
@@ -109,4 +110,4 @@ def test_a_wrong_column_can_be_put_right_after_a_refusal(lens):
     lens.page.select_option("#read-answer_column", label="y")
     lens.drawn()
     assert lens.texts(".label-counts bdi") == ["up", "down"]
-    lens.problems[:] = [problem for problem in lens.problems if "status of 422" not in problem]
+    lens.excuse_refusals()

@@ -85,9 +85,10 @@ function runnerLine({ cell, start, snapshots, result, example, error, isStopping
       html("a", { class: "button primary", href: workbenchLink(example), target }, "Open in the workbench"),
     );
   }
-  const most = start?.recipe.max_seconds;
+  const { max_seconds: most, max_steps: mostSteps } = start?.recipe ?? {};
+  const used = last && Math.max(last.seconds / most, mostSteps ? last.step / mostSteps : 0);
   const status = last
-    ? `Step ${count(last.step)}, epoch ${last.epoch.toFixed(1)}, ${last.seconds.toFixed(1)} of at most ${most} s`
+    ? `Step ${count(last.step)}${mostSteps ? ` of ${count(mostSteps)}` : ""}, epoch ${last.epoch.toFixed(1)}, ${last.seconds.toFixed(1)} of at most ${most} s`
     : place
       ? `Waiting for a turn: ${place === 1 ? "you are next" : `number ${place} in line`}.`
       : "Reading the examples…";
@@ -97,7 +98,7 @@ function runnerLine({ cell, start, snapshots, result, example, error, isStopping
     html(
       "div",
       {},
-      html("progress", { max: most, value: last?.seconds, "aria-label": "Time used" }),
+      html("progress", { value: used, "aria-label": "Share of the run used" }),
       html("p", { class: "hint", role: !last && "status" }, isStopping ? "Stopping…" : status),
     ),
     last &&
