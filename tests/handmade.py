@@ -48,14 +48,16 @@ def torchscript_file(modules):
     return torch_file(_Scripted({name: _Scripted(own) for name, own in modules.items()}))
 
 
-def torch_file(saved):
+def torch_file(saved, storage="Float"):
     """Of dicts, lists, strings, integers and arrays."""
     storages = []
 
     def pickled(part):
         if isinstance(part, np.ndarray):
             storages.append(array := part.astype("<f4"))
-            kept = b"(Vstorage\nctorch\nFloatStorage\nV%d\nVcpu\nI%d\ntQ" % (len(storages) - 1, array.size)
+            kept = (
+                f"(Vstorage\nctorch\n{storage}Storage\nV{len(storages) - 1}\nVcpu\nI{array.size}\ntQ".encode()
+            )
             view = pickled(array.shape) + pickled([stride // 4 for stride in array.strides])
             return b"ctorch._utils\n_rebuild_tensor_v2\n(" + kept + b"I0\n" + view + b"tR"
         if isinstance(part, dict):

@@ -25,7 +25,8 @@ def read_onnx(path: Path) -> Chain:
     graph = model.graph
     kinds = {node.op_type for node in graph.node}
     if not kinds & {*RECURRENT} or len(graph.node) > _MOST_NODES:
-        why = "a Loop" if kinds & {"Loop", "Scan"} else "plain arithmetic, or it has none"
+        why = "plain arithmetic, or it has none"
+        why = "a Loop" if kinds & {"Loop", "Scan"} else "a branch of an If" if "If" in kinds else why
         raise InputError(
             f"This ONNX graph has no RNN, LSTM or GRU node: its recurrence was written as {why}. Bring the "
             "Keras or PyTorch file instead, or export with dynamo=False.",

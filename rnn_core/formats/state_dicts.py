@@ -38,6 +38,14 @@ def read_state_dict(saved: Saved) -> Chain:
         if not _is_of_the_loss(name, saved.tensors):
             modules[module][own] = array
 
+    # A learned temperature, say. It is no layer, so it cannot stand between the states and the head.
+    numbers = [
+        name
+        for name, own in modules.items()
+        if "weight" not in own and all(a.size == 1 for a in own.values())
+    ]
+    unused = [f"{name}.{own}".lstrip(".") for name in numbers for own in modules.pop(name)]
+
     pieces = []
     for name, weights in modules.items():
         state = getattr(saved.modules.get(name), "state", None) or {}
@@ -56,6 +64,10 @@ def read_state_dict(saved: Saved) -> Chain:
 
     chain = Chain("PyTorch state dict")
     chain.notes += saved.notes
+    if unused:
+        chain.notes.append(
+            f"Single numbers are left out: {some(unused)}. If one scales the output, Y lacks that."
+        )
     chain_by_shape(chain, pieces, "defined" if saved.is_in_order else "sorted")
     weightless = [
         getattr(module, "name", name).rpartition(".")[2]

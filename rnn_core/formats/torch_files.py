@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from rnn_core.checks import some
 from rnn_core.errors import InputError
 from rnn_core.formats.names import has_word
 from rnn_core.formats.pickles import Call, read_pickle
+
+Place: TypeAlias = tuple[str, ...]  # the keys that lead to a part of a checkpoint
 
 OLD_MAGIC = 0x1950A86A20F9469CFC6C
 _TENSORS = ("torch._utils._rebuild_tensor", "torch._utils._rebuild_tensor_v2")
@@ -42,6 +44,7 @@ _STORAGES = {
 }
 _DTYPES = {f"torch.{place}{kind}Storage": code for kind, code in _STORAGES.items() for place in ("", "cuda.")}
 _WEIGHT = re.compile(r"(^|\.)weight(_hh\w*)?$")
+_QUANTIZED = re.compile(r"\.quantized\.|\.QU?Int")
 _MOST_MODULES = 10_000
 
 
@@ -113,42 +116,60 @@ def _dtype(storage: Call) -> str:
 
 def _state(saved: Any, storage: Callable[[Any, str], Array]) -> Saved:
     """A checkpoint may keep the state dict, or the module, under any key."""
-    candidates: list[tuple[Any, dict[Any, Any]]] = [(saved, {"": saved})]  # each with what lies beside it
-    for candidate, beside in candidates:
-        if _is_recurrent(_flattened(candidate)[0]):
-            parts, notes = _parts_of_the_model(candidate, beside)
-            entries: dict[str, Call] = {}
-            modules: dict[str, Call | None] = {}
-            for key, part in parts.items():
-                prefix, (own, inner) = f"{key}." * (len(parts) > 1), _flattened(part)
-                entries |= {f"{prefix}{name}": call for name, call in own.items()}
-                modules |= {f"{prefix}{name}".rstrip("."): module for name, module in inner.items()}
-            limits.PARAMETERS.check(sum(prod(call.arguments[2]) for call in entries.values()), "file")
-            tensors = {name: _tensor(call, storage) for name, call in entries.items()}
-            return Saved(tensors, True, modules, saved, notes)
-        if isinstance(candidate, dict | list) and len(candidates) < 1000:
-            pairs = candidate.items() if isinstance(candidate, dict) else enumerate(candidate)
-            inside = dict([pair for pair in pairs if isinstance(pair[1], dict | list | Call)][:100])
-            candidates += [(part, inside) for part in inside.values()]
-    return Saved({})
+    holders = _holders_of_weights(saved)
+    recurrent = [place for place, part in holders.items() if _is_recurrent(_flattened(part)[0])]
+    if not recurrent:
+        if any(_QUANTIZED.search(call.name) for call in _calls(saved)):
+            raise InputError("This model is quantized. Bring the one from before quantization.", "file")
+        return Saved({})
+    parts, notes = _parts_of_the_model(min(recurrent, key=len), holders)
+    entries: dict[str, Call] = {}
+    modules: dict[str, Call | None] = {}
+    for key, part in parts.items():
+        prefix, (own, inner) = f"{key}." * (len(parts) > 1 and key != ""), _flattened(part)
+        entries |= {f"{prefix}{name}": call for name, call in own.items()}
+        modules |= {f"{prefix}{name}".rstrip("."): module for name, module in inner.items()}
+    limits.PARAMETERS.check(sum(prod(call.arguments[2]) for call in entries.values()), "file")
+    tensors = {name: _tensor(call, storage) for name, call in entries.items()}
+    return Saved(tensors, True, modules, saved, notes)
+
+
+def _holders_of_weights(saved: Any) -> dict[Place, Any]:
+    """Every state dict and module, at any depth, in the order of the file."""
+    candidates: list[tuple[list[int], Place, Any]] = [([], (), saved)]
+    for order, place, part in candidates:
+        if isinstance(part, dict | list) and len(candidates) < 1000 and len(place) < 8:
+            pairs = part.items() if isinstance(part, dict) else enumerate(part)
+            inside = [pair for pair in pairs if isinstance(pair[1], dict | list | Call)][:100]
+            candidates += [
+                ([*order, at], (*place, str(key)[:100]), inner)
+                for at, (key, inner) in enumerate(inside)
+                if getattr(inner, "name", "") not in _TENSORS
+            ]
+    return {
+        place: part
+        for _, place, part in sorted(candidates, key=lambda candidate: candidate[0])
+        if any(_WEIGHT.search(str(name)) for name in _flattened(part)[0])
+    }
 
 
 def _is_recurrent(entries: dict[str, Call]) -> bool:
     return any(str(name).rpartition(".")[2].startswith("weight_hh") for name in entries)
 
 
-def _parts_of_the_model(found: Any, beside: dict[Any, Any]) -> tuple[dict[str, Any], list[str]]:
+def _parts_of_the_model(found: Place, holders: dict[Place, Any]) -> tuple[dict[str, Any], list[str]]:
     """A checkpoint may have a state dict for each part of a model, or for several whole ones. With notes."""
     parts, others = {}, []
-    for key, part in beside.items():
-        entries = _flattened(part)[0]
-        is_another = has_word(key, "ema|swa|avg|best") or (
-            _is_recurrent(entries) and not has_word(key, "enc|dec|encoder|decoder")
+    for place, part in holders.items():
+        key = ".".join(place[-1:] if place[:-1] == found[:-1] else place)
+        is_recurrent = _is_recurrent(_flattened(part)[0])
+        is_another = has_word(key, "ema|swa|avg|best|optim|optimizers?") or (
+            is_recurrent and not has_word(key, "enc|dec|encoder|decoder")
         )
-        if part is found or (not is_another and any(_WEIGHT.search(str(name)) for name in entries)):
-            parts[str(key)] = part
-        elif _is_recurrent(entries):
-            others.append(str(key))
+        if place == found or not is_another:
+            parts[key] = part
+        elif is_recurrent:
+            others.append(key)
     notes = [f"The file has the model in parts ({some(parts)}), which were joined by their shapes."] * (
         len(parts) > 1
     )

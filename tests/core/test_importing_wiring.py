@@ -257,3 +257,29 @@ def test_onnx_tells_of_another_input_layout_and_of_a_learned_first_state(load):
     assert "as rows × features × steps" in notes(load(onnx_file(order=(2, 0, 1))))
     assert notes(load(onnx_file())) == ""
     assert "learned first state" in load(onnx_file(start="start")).card.origin.stopped_at
+
+
+def test_weights_at_any_depth_of_a_checkpoint_are_accounted_for(load):
+    layers = [["LSTM", [lstm(4, 6), {"hidden_size": 6}]], ["Linear", [linear(6, 2), {}]]]
+    assert wiring(load(layers)) == "lstm final head"
+    with pytest.raises(InputError, match="A convolution"):
+        load([["Conv1d", [conv(3, 4), {}]], *layers])
+    body = state(lstm=lstm(4, 6), fc=linear(6, 2))
+    model = load({"best": {"model": body}, "averaged": {"ema": {"module": body}}})
+    assert (wiring(model), "not “averaged.ema.module”" in notes(model)) == ("lstm final head", True)
+
+
+def test_a_learned_number_is_told_of_and_does_not_cost_the_head(load):
+    model = load({"temperature": np.ones(1), **state(lstm=lstm(3, 6), fc=linear(6, 2))})
+    assert (wiring(model), "“temperature”" in notes(model)) == ("lstm final head", True)
+
+
+def test_a_quantized_model_is_called_so(load):
+    with pytest.raises(InputError, match="quantized"):
+        load(torch_file(state(packed={"values": np.ones(3)}), storage="QInt8"))
+
+
+def test_an_onnx_graph_that_hides_its_work_in_a_branch_says_so(load):
+    graph = helper.make_graph([helper.make_node("If", ["x"], ["y"])], "graph", [], [])
+    with pytest.raises(InputError, match="a branch of an If"):
+        load(helper.make_model(graph).SerializeToString())
