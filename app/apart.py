@@ -7,7 +7,11 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
+
+from anyio import from_thread
+from starlette.requests import Request
 
 from app.paths import ROOT
 from rnn_core import InputError
@@ -17,23 +21,37 @@ Result = TypeVar("Result")
 _WORTH_A_PROCESS = 200_000  # bytes; the size of a zip says nothing
 
 
-def reading(content: bytes, read: Callable[[], Result]) -> Result:
+def reading(request: Request, content: bytes, read: Callable[[], Result]) -> Result:
     """`read` is a `partial` of a core function. Only the server's own objects are ever pickled."""
     if len(content) < _WORTH_A_PROCESS and not content.startswith(b"PK"):
         return read()
     command = [sys.executable, "-m", "app.apart"]
-    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
-        assert reader.stdin
-        assert reader.stdout
-        pickle.dump(read, reader.stdin)
-        reader.stdin.flush()
-        answer = reader.stdout.read()
+    with (
+        subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        answer = pool.submit(_exchange, reader, read)
+        try:
+            while not wait([answer], timeout=0.1).done:
+                if from_thread.run(request.is_disconnected):
+                    raise InputError("The sender left before the file was read.", "file")
+        except BaseException:
+            reader.kill()
+            raise
     if reader.returncode:
         raise InputError("Reading this file failed, perhaps for lack of memory. Try a part of it.", "file")
-    outcome: Result | InputError = pickle.loads(answer)
+    outcome: Result | InputError = pickle.loads(answer.result())
     if isinstance(outcome, InputError):
         raise outcome
     return outcome
+
+
+def _exchange(reader: subprocess.Popen[bytes], read: Callable[[], object]) -> bytes:
+    assert reader.stdin
+    assert reader.stdout
+    pickle.dump(read, reader.stdin)
+    reader.stdin.flush()
+    return reader.stdout.read()
 
 
 def give_way() -> None:

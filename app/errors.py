@@ -1,9 +1,9 @@
 """Every error leaves as {"detail": [{loc, msg, type}]}, and none repeats the input back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
@@ -37,7 +37,9 @@ def refusal_for(error: InputError) -> Refusal:
     return Refusal(status, str(error), kind, "body", *location(error.where))
 
 
-def install(app: FastAPI) -> None:
+def install(app: FastAPI, missing_page: Callable[[Request], Response]) -> None:
+    """A browser that follows a wrong address gets `missing_page` instead."""
+
     @app.exception_handler(Refusal)
     async def refused(_: Request, refusal: Refusal) -> JSONResponse:
         return refusal.response()
@@ -51,7 +53,9 @@ def install(app: FastAPI) -> None:
         return JSONResponse({"detail": _problems(error.errors())}, 422)
 
     @app.exception_handler(HTTPException)
-    async def unroutable(request: Request, error: HTTPException) -> JSONResponse:
+    async def unroutable(request: Request, error: HTTPException) -> Response:
+        if error.status_code == 404 and "text/html" in request.headers.get("accept", ""):
+            return missing_page(request)
         root = request.scope.get("root_path", "")
         message = f"{error.detail}. The routes and their methods are listed at {root}/docs."
         return Refusal(error.status_code, message, "http_error", headers=error.headers).response()

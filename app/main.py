@@ -1,6 +1,8 @@
 """Assembles the web application."""
 
+import asyncio
 import gc
+import logging
 import multiprocessing
 import signal
 import sys
@@ -47,12 +49,18 @@ def _end_with_parent() -> None:
         signal.raise_signal(signal.SIGTERM)
 
 
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A request that Ctrl+C cuts short is no fault, and needs no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
+
+
 def create_app() -> FastAPI:
     # The matrices are small and requests come side by side, so BLAS's own threads only get in the way.
     threadpool_limits(1)
     # A light request waits for the interpreter many times. Beside a heavy one, the usual 5 ms would add up.
     sys.setswitchinterval(0.0005)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    logging.getLogger("uvicorn.error").addFilter(_is_worth_logging)
     config = read_config()
 
     app = _Application(
@@ -63,7 +71,7 @@ def create_app() -> FastAPI:
         redoc_url=None,
     )
     app.state.services = Services(config)
-    errors.install(app)
+    errors.install(app, pages.missing)
     app.add_middleware(Admission)
     app.add_middleware(SameOriginOnly, hosts=config.hosts.split(","), listening=config.listening)
     app.add_middleware(SecurityHeaders)

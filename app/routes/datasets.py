@@ -79,7 +79,7 @@ async def add_dataset(request: Request) -> UploadedDataset:
 
     def read() -> UploadedDataset:
         dataset, account = apart.reading(
-            upload.file, partial(read_dataset, upload.file, filename, upload.hints())
+            request, upload.file, partial(read_dataset, upload.file, filename, upload.hints())
         )
         dataset_id = shared.datasets.save(dataset) if upload.store else None
         return UploadedDataset(**_details(dataset_id, dataset), **asdict(account))

@@ -96,7 +96,7 @@ async def worst_rows(request: Request) -> Response:
     def judge() -> Response:
         model = upload.opened(services(request).models.open)
         job = partial(read_labelled, model, upload.file, filename, upload.encoding)
-        dataset, account = apart.reading(upload.file, job)
+        dataset, account = apart.reading(request, upload.file, job)
         found = evaluate(model, dataset)
         skipped = [note.message for note in account.notes if note.code != "long"]
         return json_response(replace(found, notes=[*skipped, *found.notes]))

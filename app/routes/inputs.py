@@ -39,7 +39,7 @@ async def inputs(request: Request) -> Response:
         job = partial(read_material, model, upload.file, upload.hints(), upload.steps)
         medium = model.interface.medium
         is_table = medium is None or medium.kind in ("series", "sensors")
-        found = apart.reading(upload.file, job) if is_table else job()
+        found = apart.reading(request, upload.file, job) if is_table else job()
         return json_response(
             Prepared(**vars(found), predictions=trace(inputs=found.inputs, model=model).predictions)
         )

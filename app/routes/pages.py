@@ -29,6 +29,10 @@ async def api_docs(request: Request) -> Response:
     return page(request, "api.html")
 
 
+def missing(request: Request) -> Response:
+    return page(request, "missing.html", 404)
+
+
 @router.head("/healthz", include_in_schema=False)
 @router.get("/healthz", summary="Say that the server is up")
 async def health() -> dict[str, str]:

@@ -3,6 +3,9 @@
 import asyncio
 import json
 import re
+import signal
+import socket
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -15,9 +18,11 @@ from app.main import create_app
 from app.training import runs
 from scripts.live_server import running, serving
 from tests.app.test_models import FILE
-from tests.app.test_training import ENDLESS, PETS
+from tests.app.test_training import ENDLESS, PETS, until
 
 pytestmark = pytest.mark.anyio
+
+LARGE_TABLE = b"text,label\n" + b"some words,1\nother words,0\n" * 200_000
 
 
 def client_with(monkeypatch, root="", **config):
@@ -177,10 +182,9 @@ async def test_a_body_that_stops_arriving_is_given_up(client, monkeypatch):
 
 
 def test_a_killed_server_leaves_no_worker_behind():
-    table = b"text,label\n" + b"some words,1\nother words,0\n" * 200_000
     with running("--workers", "2") as (port, process), ThreadPoolExecutor(1) as pool:
         upload = pool.submit(
-            httpx.post, f"http://127.0.0.1:{port}/api/v1/datasets", files={"file": table}, timeout=60
+            httpx.post, f"http://127.0.0.1:{port}/api/v1/datasets", files={"file": LARGE_TABLE}, timeout=60
         )
         server = psutil.Process(process)
         while not (upload.done() or any(each.children() for each in server.children())):
@@ -200,3 +204,35 @@ async def test_a_large_table_is_read_and_refused_as_a_small_one_is(client):
     assert (large["examples"], large["preview"]) == (20_000, small["preview"])
     small, large = [await read(rows, answer_column="stars") for rows in (100, 20_000)]
     assert (large.status_code, large.json()) == (422, small.json())
+
+
+async def test_a_browser_at_a_wrong_address_gets_a_page_that_leads_back(monkeypatch):
+    reply = await client_with(monkeypatch, "/lens").get("/trian/x", headers={"Accept": "text/html"})
+    assert (reply.status_code, "no page at this address" in reply.text) == (404, True)
+    assert '<base href="/lens/">' in reply.text
+
+
+def test_a_table_is_not_read_on_for_a_sender_who_has_left(capfd):
+    with running() as (port, process), socket.create_connection(("127.0.0.1", port)) as sender:
+        upload = httpx.Request("POST", "http://localhost/api/v1/datasets", files={"file": LARGE_TABLE})
+        head = "".join(f"{name}: {value}\r\n" for name, value in upload.headers.items())
+        sender.sendall(f"POST /api/v1/datasets HTTP/1.1\r\n{head}\r\n".encode() + upload.read())
+        server = psutil.Process(process)
+        until(server.children)
+        [reader] = server.children()
+        reader.suspend()  # so that it cannot end by finishing
+        sender.close()
+        until(lambda: not reader.is_running())
+    assert "Traceback" not in capfd.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")
+def test_ctrl_c_in_the_middle_of_a_request_prints_no_traceback(capfd):
+    with httpx.Client(timeout=60) as client, running() as (port, process):
+        request = client.build_request("POST", f"http://127.0.0.1:{port}/api/v1/train", json=ENDLESS)
+        lines = client.send(request, stream=True).iter_lines()
+        assert json.loads(next(lines))["event"] == "start"
+        server = psutil.Process(process)
+        server.send_signal(signal.SIGINT)
+        until(lambda: server.status() == psutil.STATUS_ZOMBIE)
+    assert "Traceback" not in capfd.readouterr().err

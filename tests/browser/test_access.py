@@ -42,3 +42,10 @@ def test_axe_finds_nothing_serious_in_light_or_dark(lens, link):
         page.emulate_media(color_scheme=scheme)
         page.wait_for_timeout(300)
         assert page.evaluate(_VIOLATIONS) + page.evaluate(_UNNAMED_CHARTS) == [], scheme
+
+
+def test_the_first_tab_stop_skips_the_settings(lens):
+    lens.open()
+    for key in ("Tab", "Enter", "Tab"):
+        lens.press(key)
+    assert lens.page.evaluate("document.activeElement.matches('main :is(button, a)')")

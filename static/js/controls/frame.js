@@ -48,6 +48,11 @@ export function mountFrame() {
       openDrawer(button.ariaExpanded === "true" ? "" : (button.dataset.drawer ?? "")),
     );
   }
+  // Not a link, since the address's fragment holds the run.
+  find("#skip").addEventListener("click", () => {
+    openDrawer("");
+    find("main").focus({ preventScroll: true });
+  });
   addEventListener("keydown", (event) => event.key === "Escape" && openDrawer(""));
   addEventListener("themechange", () => store.announce("theme"));
 }
