@@ -39,6 +39,11 @@ def is_date(cell: str) -> bool:
     return any(parse(cell, order) for order in _ORDERS)
 
 
+def month_of(name: str) -> int:
+    """From 1. It is 0 if `name` is no month's."""
+    return next((at for at, start in enumerate(_MONTHS, start=1) if re.match(start, name, re.I)), 0)
+
+
 def read_dates(cells: list[str], day_first: bool | None) -> list[datetime | None]:
     """None stands for a cell that is no date."""
     sample = cells[:: len(cells) // _SAMPLE + 1]
@@ -105,6 +110,6 @@ def _day(written: str, order: str) -> datetime | None:
             return datetime.fromisocalendar(year, int(parts["w"][1:]), 1)
         month = 3 * int(parts["q"][1]) - 2 if "q" in parts else int(parts.get("m", 0))
         if "M" in parts:
-            month = next((at for at, name in enumerate(_MONTHS, start=1) if re.match(name, parts["M"])), 0)
+            month = month_of(parts["M"])
         return datetime(year, month, int(parts.get("d", 1)))
     return None

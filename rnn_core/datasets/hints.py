@@ -5,7 +5,7 @@ from typing import Literal
 
 from rnn_core.checks import counted
 from rnn_core.datasets.dataset import TaskName, Tokens
-from rnn_core.datasets.sheets import Decimal
+from rnn_core.datasets.sheets import Decimal, Sheet
 from rnn_core.datasets.tables import Encoding, Row
 from rnn_core.errors import Notice
 from rnn_core.medium import Change, Kind, ScalingName
@@ -53,6 +53,12 @@ class Account:
 def note_rows(notes: list[Notice], code: str, why: str, rows: list[Row]) -> None:
     if rows:
         notes.append(Notice(code, f"Left out {counted(len(rows), 'row')} {why}: line {lines_of(rows)}."))
+
+
+def note_layout(notes: list[Notice], sheet: Sheet) -> None:
+    if sheet.table.layout:
+        notes.append(Notice("layout", sheet.table.layout))
+    note_rows(notes, "title", "around the table", sheet.around)
 
 
 def lines_of(rows: list[Row]) -> str:

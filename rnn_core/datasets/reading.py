@@ -7,10 +7,11 @@ from rnn_core import limits
 from rnn_core.datasets import pictures, sensors, series
 from rnn_core.datasets.clocks import time_columns
 from rnn_core.datasets.dataset import Dataset
-from rnn_core.datasets.hints import Account, Hints, note_rows
+from rnn_core.datasets.hints import Account, Hints, note_layout
 from rnn_core.datasets.labels import with_tidy_labels
 from rnn_core.datasets.sheets import Sheet, read_table, sheet_of
 from rnn_core.datasets.texts import read_texts
+from rnn_core.datasets.wide import upright
 from rnn_core.errors import InputError, Notice
 from rnn_core.medium import Kind
 
@@ -32,9 +33,8 @@ def read_dataset(data: bytes, filename: str, hints: Hints) -> tuple[Dataset, Acc
     if kind == "text" or (kind is None and hints.task):
         return read_texts(name, data, path.suffix.lower(), hints)
     if kind:
-        return _read_measurements(
-            name, sheet_of(read_table(data, hints.encoding, may_be_bare=kind == "series")), kind, hints
-        )
+        table = read_table(data, hints.encoding, may_be_bare=kind == "series")
+        return _read_measurements(name, sheet_of(upright(table) if kind == "series" else table), kind, hints)
     if guessed := _guess(data, hints):
         return _read_measurements(name, *guessed, hints)
     return read_texts(name, data, path.suffix.lower(), hints)
@@ -43,7 +43,12 @@ def read_dataset(data: bytes, filename: str, hints: Hints) -> tuple[Dataset, Acc
 def _guess(data: bytes, hints: Hints) -> tuple[Sheet, Kind] | None:
     """A table of numbers, in which any words are only labels. None for text."""
     try:
-        sheet = sheet_of(read_table(data, hints.encoding, may_be_bare=True))
+        table = read_table(data, hints.encoding, may_be_bare=True)
+    except InputError:
+        return None
+    table = upright(table)
+    try:
+        sheet = sheet_of(table)
     except InputError:
         return None
     if pictures.has_pixels(sheet):
@@ -71,7 +76,7 @@ def _guess(data: bytes, hints: Hints) -> tuple[Sheet, Kind] | None:
 
 def _read_measurements(name: str, sheet: Sheet, kind: Kind, hints: Hints) -> tuple[Dataset, Account]:
     notes: list[Notice] = []
-    note_rows(notes, "title", "around the table", sheet.around)
+    note_layout(notes, sheet)
     columns: list[int] = []
     label = None
     if kind == "images":

@@ -18,7 +18,7 @@ from rnn_core.errors import InputError
 Decimal: TypeAlias = Literal["point", "comma"]
 Content: TypeAlias = Literal["number", "date", "text", "nothing"]
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", "–", "—", ".", "..", ":"}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", "–", "—", ".", "..", ":", "***"}
 _DECORATION = re.compile(r"[$€£¥₹₩₽%]|\b(?:USD|EUR|GBP|CHF|kr|zł)\b|^(?:US|R)(?=\$)|(?<=\d)['’\s](?=\d{3}\b)")
 _EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
 _NUMBERS: dict[Decimal, re.Pattern[str]] = {
@@ -108,8 +108,9 @@ class Sheet:
             if None in read.values():
                 row = next(row for row in self.body if read[row.at(column)] is None)
                 raise InputError(
-                    f"Line {row.line} has {some([row.at(column)])} in {some([self.names[column]])}, which is "
-                    f"no number with a decimal {decimal}. Mend it, or leave the cell empty.",
+                    f"{self.table.row_is_a} {row.line} has {some([row.at(column)])} in "
+                    f"{some([self.names[column]])}, which is no number with a decimal {decimal}. Mend it, or "
+                    "leave the cell empty.",
                     "file",
                 )
             values[:, place] = [read[cell] for cell in cells]
@@ -202,6 +203,6 @@ def sheet_of(table: Table) -> Sheet:
     if width == 1 and body and body[-1].line - body[0].line < 1.2 * len(body):  # an empty line is then a gap
         filled = {row.line: row for row in body}
         body = [filled.get(line, Row(line, [])) for line in range(body[0].line, body[-1].line + 1)]
-    around = [row for row in rows[:start] if row is not heading] + rows[stop:]
+    around = table.left_out + [row for row in rows[:start] if row is not heading] + rows[stop:]
     around += [row for row in rows[start:stop] if row.cells == given]
     return Sheet(table, names, contents, body, around, bool(given))

@@ -6,7 +6,7 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, time
 from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -41,6 +41,10 @@ class Table:
     form: str  # as it is told to the user
     separator: str = ""
     names: list[str] | None = None  # JSON has them apart from the rows
+    # Of a table that was set upright:
+    layout: str = ""  # what was done, as it is told to the user
+    row_is_a: Literal["Line", "Column"] = "Line"  # of the file
+    left_out: list[Row] = field(default_factory=list)
 
 
 def decode(data: bytes, encoding: Encoding) -> str:

@@ -9,9 +9,10 @@ from rnn_core import limits
 from rnn_core.arrays import Array
 from rnn_core.checks import counted, some
 from rnn_core.datasets import sensors, series
-from rnn_core.datasets.hints import Hints, note_rows
+from rnn_core.datasets.hints import Hints, note_layout, note_rows
 from rnn_core.datasets.sheets import Sheet, read_table, sheet_of
 from rnn_core.datasets.timing import carried_forward, read_line
+from rnn_core.datasets.wide import upright
 from rnn_core.errors import InputError, Notice
 from rnn_core.formats.assumptions import Scaling
 from rnn_core.formats.examples import example_of, windows_from
@@ -58,7 +59,7 @@ def read_material(model: Model, data: bytes, hints: Hints, steps: int | None = N
         return Material(**vars(read_numbers(data, len(interface.features), steps, hints)))
     if medium.kind in ("series", "sensors"):
         table = read_table(data, hints.encoding, may_be_bare=len(interface.features) == 1)
-        return _from_table(model, sheet_of(table), hints)
+        return _from_table(model, sheet_of(upright(table) if medium.kind == "series" else table), hints)
 
     from rnn_core.media import audio, images, video  # late: their decoders are slow to import
 
@@ -75,7 +76,7 @@ def _from_table(model: Model, sheet: Sheet, hints: Hints) -> Material:
     assert medium
     limits.SERIES_ROWS.check(len(sheet.body), "file")
     columns = _columns_for(model, sheet, hints)
-    note_rows(notes, "title", "around the table", sheet.around)
+    note_layout(notes, sheet)
     whole = (
         read_line(sheet, columns, hints, notes)[0]
         if medium.kind == "series"

@@ -240,3 +240,64 @@ def test_rows_that_are_separate_things_are_windows_of_one():
     rows = [f"{random.normal(at // 50):.2f},{random.normal():.2f},{'ab'[at // 50]}" for at in range(100)]
     dataset, _ = read("\n".join(["length,depth,kind", *rows]))
     assert (dataset.medium.window, len(dataset.examples)) == (1, 100)
+
+
+MONTHS = [f"{date(2000, month, 1):%b}" for month in range(1, 13)]
+BY_YEAR = [[2010 + at, *(value for *_, value in sales()[12 * at : 12 * at + 12])] for at in range(10)]
+WIDE = {
+    "a row a year": [["Year", *MONTHS], *BY_YEAR],
+    "with a title and totals": [
+        ["Sales"],
+        ["", *map(str.upper, MONTHS), "Total"],
+        *([*row, sum(row[1:])] for row in BY_YEAR[::-1]),
+        ["Mean", *[1] * 13],
+    ],
+    "months in the order of the alphabet": list(
+        zip(*sorted(zip(["Year", *MONTHS], *BY_YEAR, strict=True)), strict=True)
+    ),
+    "a column a year": list(zip(["month", *MONTHS], *BY_YEAR, strict=True)),
+    "a column a date": [
+        ["Shop", "Code", *(f"{year}-{month:02}" for year, month, _ in sales()), "Total"],
+        ["North", "N", *(value for *_, value in sales())],
+        ["South", "S", *range(120)],
+    ],
+}
+
+
+def written(rows):
+    return "\n".join(",".join(map(str, row)) for row in rows)
+
+
+@pytest.mark.parametrize("name", WIDE)
+def test_time_may_run_along_the_rows(name):
+    dataset, account = read(written(WIDE[name]))
+    assert dataset.line == read(sales_csv())[0].line
+    assert account.notes[0].code == "layout"
+
+
+def test_a_wide_table_tells_what_it_left_out_and_where_a_mistake_is():
+    assert "line 1, 13." in read(written(WIDE["with a title and totals"]))[1].notes[1].message
+    head, north, south = WIDE["a column a date"]
+    assert read(written([head, north, south]), columns="south")[0].line.columns == [[*range(120)]]
+    with pytest.raises(InputError, match="Column 122 has “many” in “North”"):
+        read(written([head, [*north[:-1], "many"], south]))
+    with pytest.raises(TooLargeError, match="1,200 rows is a series"):
+        read(written([head, *[north] * 1200]))
+
+
+def test_quarters_are_joined_and_a_year_may_be_unfinished():
+    rows = [[year, *range(4 * year, 4 * year + 4)] for year in range(2000, 2015)]
+    line = read(written([["Year", "Q1", "Q2", "Q3", "Q4"], *rows, [2015, 8060, "***", "***"]]))[0].line
+    assert (line.times[-2:], line.columns) == (["2014-10", "2015-01"], [[*range(8000, 8061)]])
+
+
+def test_a_financial_year_runs_on_into_the_next():
+    rows = [[2010 + at, *range(12 * at, 12 * at + 12)] for at in range(8)]
+    line = read(written([["Year", *MONTHS[3:], *MONTHS[:3]], *rows]))[0].line
+    assert (line.times[0], line.times[-1], line.columns) == ("2010-04", "2018-03", [[*range(96)]])
+
+
+def test_a_survey_with_a_year_and_four_questions_is_not_taken_for_quarters():
+    rows = [[2020 + at % 3, *[at % 5] * 6, f"it was day {at}", at % 2] for at in range(90)]
+    dataset, _ = read(written([["Year", *(f"Q{at}" for at in range(1, 7)), "text", "label"], *rows]))
+    assert dataset.task == "classify"
