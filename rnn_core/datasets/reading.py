@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from rnn_core import limits
-from rnn_core.datasets import pictures, sensors, series
+from rnn_core.datasets import pictures, sensors, series, tables
 from rnn_core.datasets.clocks import time_columns
 from rnn_core.datasets.dataset import Dataset
 from rnn_core.datasets.hints import Account, Hints, note_layout
@@ -32,12 +32,30 @@ def read_dataset(data: bytes, filename: str, hints: Hints) -> tuple[Dataset, Acc
     kind = "series" if hints.task == "forecast" else hints.kind
     if kind == "text" or (kind is None and hints.task):
         return read_texts(name, data, path.suffix.lower(), hints)
+    if kind in (None, "series"):
+        _refuse_a_long_series(data, hints)
     if kind:
         table = read_table(data, hints.encoding, may_be_bare=kind == "series")
         return _read_measurements(name, sheet_of(upright(table) if kind == "series" else table), kind, hints)
     if guessed := _guess(data, hints):
         return _read_measurements(name, *guessed, hints)
     return read_texts(name, data, path.suffix.lower(), hints)
+
+
+def _refuse_a_long_series(data: bytes, hints: Hints) -> None:
+    """Other tables may be longer, and parsing takes seconds. Lines from all over tell which this one is."""
+    if data.count(b"\n") <= limits.SERIES_ROWS.most or tables.is_workbook(data):
+        return
+    lines = [line for line in tables.decode(data, hints.encoding).split("\n") if line.strip(",; \t")]
+    sample = lines[:100] + lines[100 :: len(lines) // 1000 + 1]
+    if not (guessed := _guess("\n".join(sample).encode(), replace(hints, encoding="utf-8"))):
+        return
+    sheet, kind = guessed
+    may_have_a_rare_label = not hints.kind and ("text" in sheet.contents or sheet.named(sensors.LABELS))
+    rows = len(lines) - (len(sample) - len(sheet.body))
+    # The margin is for footnotes, which the sample may have missed.
+    if kind == "series" and not may_have_a_rare_label and rows > limits.SERIES_ROWS.most + 100:
+        limits.SERIES_ROWS.check(rows, "file")
 
 
 def _guess(data: bytes, hints: Hints) -> tuple[Sheet, Kind] | None:

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from math import prod
 from pathlib import Path
 
 import numpy as np
-from safetensors import deserialize
+from safetensors import deserialize, safe_open
 
 from rnn_core import limits
 from rnn_core.arrays import Array, Tensors
@@ -22,12 +23,14 @@ _TELLING = re.compile("relu|tanh|sigm|softmax|pool|elu", re.IGNORECASE)
 
 
 def from_safetensors(path: Path) -> Saved:
+    with safe_open(path, "numpy") as file:  # which reads only the header
+        parts = [file.get_slice(name) for name in file.keys()]  # noqa: SIM118, it is no dict
+        limits.PARAMETERS.check(sum(prod(part.get_shape()) for part in parts), "file")
     tensors = {}
     for name, stored in deserialize(path.read_bytes()):  # type: ignore[no-untyped-call]
         if stored["dtype"] in _FLOATS:
             array = np.frombuffer(stored["data"], _FLOATS[stored["dtype"]]).reshape(stored["shape"])
             tensors[name] = from_bfloat16(array) if stored["dtype"] == "BF16" else array
-    limits.PARAMETERS.check(sum(array.size for array in tensors.values()), "file")
     return Saved(dict(sorted(tensors.items())), is_in_order=False)
 
 

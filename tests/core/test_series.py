@@ -8,7 +8,8 @@ import openpyxl
 import pytest
 
 import rnn_core
-from rnn_core import InputError, TooLargeError
+from rnn_core import InputError, TooLargeError, limits
+from rnn_core.datasets import series
 from rnn_core.datasets.hints import Hints
 from rnn_core.datasets.reading import read_dataset
 from rnn_core.inputs.backtest import backtest
@@ -301,3 +302,13 @@ def test_a_survey_with_a_year_and_four_questions_is_not_taken_for_quarters():
     rows = [[2020 + at % 3, *[at % 5] * 6, f"it was day {at}", at % 2] for at in range(90)]
     dataset, _ = read(written([["Year", *(f"Q{at}" for at in range(1, 7)), "text", "label"], *rows]))
     assert dataset.task == "classify"
+
+
+def test_a_long_series_is_refused_unparsed_but_a_long_recording_is_read(monkeypatch):
+    monkeypatch.setattr(limits, "SERIES_ROWS", limits.Limit(2000, "rows in a series", ""))
+    rows = [[at, at % 97 + 0.5, at % 89 + 0.5] for at in range(5000)]
+    labelled = [[*row, "fall" if at in (2501, 2502) else "walk"] for at, row in enumerate(rows)]
+    assert read(written([["step", "x", "y", "label"], *labelled]), window=2)[0].kind == "sensors"
+    monkeypatch.setattr(series, "read_series", None)
+    with pytest.raises(TooLargeError, match="5,000 rows in a series"):
+        read(written([["step", "x", "y"], *rows]))
