@@ -32,7 +32,7 @@ class Network:
     def weight_layouts(self) -> dict[str, Layout]:
         return {name: layout for layer in self.layers for name, layout in layer.weight_layouts().items()}
 
-    @property
+    @cached_property
     def parameters(self) -> int:
         return sum(layout.size for layout in self.weight_layouts.values())
 

@@ -26,15 +26,15 @@ def starting_weight(name: str, shape: Shape, seed: int, dtype: DTypeLike, *, lst
     if len(shape) == 1:
         bias = np.zeros(shape, dtype)
         if lstm:
-            np.split(bias, 4)[1][:] = 1
+            bias.reshape(4, -1)[1] = 1
         return bias
     # An orthogonal matrix takes seconds at 2,048 units, and the page asks again at each keystroke.
     size = shape[0] * shape[1] * np.dtype(dtype).itemsize
     cached = _small_matrix if size <= 2**21 else _medium_matrix if size <= 2**24 else _large_matrix
-    return cached(name, shape, seed, np.dtype(dtype).name)
+    return cached(name, shape, seed, np.dtype(dtype))
 
 
-def _matrix(name: str, shape: Shape, seed: int, dtype: str) -> Array:
+def _matrix(name: str, shape: Shape, seed: int, dtype: np.dtype) -> Array:
     random = generator(seed, name)
     if name.endswith(".W_h"):
         q, r = np.linalg.qr(random.standard_normal(shape[::-1]))

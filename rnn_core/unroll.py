@@ -11,7 +11,7 @@ import numpy as np
 from rnn_core.arrays import Array, Tensors
 from rnn_core.cells import Cell
 from rnn_core.equations import Blend, Buffers, Operand, Projection, add_product
-from rnn_core.gates import forward_together
+from rnn_core.gates import Gates
 from rnn_core.schedule import AllSteps, Schedule, StepByStep
 
 # glibc hands a finished trace's memory back to the system, and the next trace then spends up to half its
@@ -48,7 +48,7 @@ def forward(cell: Cell, inputs: Tensors, start: Tensors, weights: Tensors, contr
         if equation not in together:
             equation.forward(schedule, values, weights)
         elif equation is together[0]:
-            forward_together(together, loop, values)
+            Gates(together, values).forward(loop)
         if controls.padded is not None and name in cell.states:
             loop.add(_copy_where, values.current[name], values.previous[name], controls.padded)
         if name in controls.held:
@@ -82,7 +82,13 @@ def backward(
 
     plan = _BackwardPlan(cell, values, gradients, controls)
     projections: list[tuple[Projection, Array]] = []
+    together = () if controls.held else cell.plain_gates
+    gates = Gates(together, gradients)
     for equation in reversed(cell.equations):
+        if equation in together:
+            if equation is together[0]:
+                gates.backward(plan.loop, plan.after, values)
+            continue
         d_out = plan.gradient_entering(equation.out)
         if isinstance(equation, Blend):
             for operand, slope in equation.slopes(values):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -69,14 +70,14 @@ def read_answers(settings: Settings, reading: Reading, words: int) -> Answers:
 
     entries = _entries(settings.targets, reading, each_step)
     scored = scored & np.array([entry is not None for entry in entries]).reshape(scored.shape)
-    wanted = [entry for entry, is_scored in zip(entries, scored.ravel(), strict=True) if is_scored]
-    if any(isinstance(entry, str) for entry in wanted):
+    wanted = list(compress(entries, scored.ravel().tolist()))
+    if any(issubclass(kind, str) for kind in set(map(type, wanted))):
         wanted, labels = _number_labels(wanted, labels, output)
     if output == "softmax":
         values = _classes(wanted, settings.outputs)
         # Ids at padded positions are never scored, but they do tell how many classes there are.
-        top = max((int(entry) for entry in entries if isinstance(entry, int | np.integer)), default=0)
-        outputs = settings.outputs or max(2, len(labels), top + 1, int(values.max(initial=0)) + 1)
+        ids = (int(entry) for entry in entries if isinstance(entry, int | np.integer))
+        outputs = settings.outputs or max(len(labels), max(1, int(values.max(initial=0)), *ids) + 1)
     else:
         values = _vectors(wanted, settings)
         outputs = values.shape[1]

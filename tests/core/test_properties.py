@@ -109,3 +109,16 @@ def test_float32_is_the_default_and_agrees_with_float64(cell):
         for name, array in quick.tensors(kind).items():
             assert (array.dtype, slow.tensors(kind)[name].dtype) == (np.float32, np.float64), name
             assert_close(array, slow.tensors(kind)[name], 1e-4, name)
+
+
+@pytest.mark.parametrize(("rows", "units"), [(4, 512), (12, 300), (32, 256)])
+def test_a_large_batch_equals_its_rows_one_by_one(cell, rows, units):
+    """Large products are laid out otherwise than small ones, and a single row's never is."""
+    ids, targets = np.random.default_rng(0).integers(1, 7, (2, rows, 6)).tolist()
+    model = {"cell": cell, "units": units, "vocab_size": 7, "outputs": 7}
+    whole = exact(ids=ids, targets=targets, **model)
+    for row in (0, rows - 1):
+        alone = exact(ids=[ids[row]], targets=[targets[row]], **model)
+        for kind in ("values", "gradients"):
+            for name, array in alone.tensors(kind).items():
+                assert_close(whole.tensors(kind)[name][row], array[0], name=name)
