@@ -45,7 +45,7 @@ def read_state_dict(saved: Saved) -> Chain:
     numbers = [
         name
         for name, own in modules.items()
-        if "weight" not in own and all(a.size == 1 for a in own.values())
+        if not {"weight", "zero_point"} & own.keys() and all(a.size == 1 for a in own.values())
     ]
     unused = [f"{name}.{own}".lstrip(".") for name in numbers for own in modules.pop(name)]
 
@@ -69,7 +69,8 @@ def read_state_dict(saved: Saved) -> Chain:
     chain.notes += saved.notes
     if unused:
         chain.notes.append(
-            f"Single numbers are left out: {some(unused)}. If one scales the output, Y lacks that."
+            f"Single numbers are left out: {some(unused)}. If they scale the input, the states here are "
+            "wrong until you enter them as the scaling. If they scale the output, Y lacks that."
         )
     chain_by_shape(chain, pieces, "defined" if saved.is_in_order else "sorted")
     weightless = [
@@ -98,6 +99,9 @@ def _piece(name: str, weights: Tensors, activation: str) -> Piece:
         raise InputError("This LSTM has a proj_size, which RNN Lens cannot run. Use one without.", "file")
     if any(own.startswith("weight_hh") for own in weights):
         return _recurrent(name or "rnn", weights, activation)
+
+    if "zero_point" in weights:
+        return Piece(f"{name} (quantized)", "unknown")
 
     weight, bias = weights.get("weight"), weights.get("bias")
     if weight is None or is_attention(name) or not weight.ndim:

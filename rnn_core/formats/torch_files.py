@@ -45,6 +45,7 @@ _STORAGES = {
 _DTYPES = {f"torch.{place}{kind}Storage": code for kind, code in _STORAGES.items() for place in ("", "cuda.")}
 _WEIGHT = re.compile(r"(^|\.)weight(_hh\w*)?$")
 _QUANTIZED = re.compile(r"\.quantized\.|\.QU?Int")
+_AVERAGED = "ema|swa|avg"
 _MOST_MODULES = 10_000
 
 
@@ -122,7 +123,8 @@ def _state(saved: Any, storage: Callable[[Any, str], Array]) -> Saved:
         if any(_QUANTIZED.search(call.name) for call in _calls(saved)):
             raise InputError("This model is quantized. Bring the one from before quantization.", "file")
         return Saved({})
-    parts, notes = _parts_of_the_model(min(recurrent, key=len), holders)
+    found = min(recurrent, key=lambda place: (has_word(" ".join(place), _AVERAGED), len(place)))
+    parts, notes = _parts_of_the_model(found, holders)
     entries: dict[str, Call] = {}
     modules: dict[str, Call | None] = {}
     for key, part in parts.items():
@@ -149,8 +151,18 @@ def _holders_of_weights(saved: Any) -> dict[Place, Any]:
     return {
         place: part
         for _, place, part in sorted(candidates, key=lambda candidate: candidate[0])
-        if any(_WEIGHT.search(str(name)) for name in _flattened(part)[0])
+        if _has_a_layer(_flattened(part)[0])
     }
+
+
+def _has_a_layer(entries: dict[str, Call]) -> bool:
+    """Class weights and the norms of gradients go by the name of weight too, but are no matrices."""
+    ranks = {str(name): len(call.arguments[2]) for name, call in entries.items()}
+    return any(
+        rank > 1 or (rank == 1 and f"{name.removesuffix('weight')}bias" in ranks)
+        for name, rank in ranks.items()
+        if _WEIGHT.search(name)
+    )
 
 
 def _is_recurrent(entries: dict[str, Call]) -> bool:
@@ -159,16 +171,24 @@ def _is_recurrent(entries: dict[str, Call]) -> bool:
 
 def _parts_of_the_model(found: Place, holders: dict[Place, Any]) -> tuple[dict[str, Any], list[str]]:
     """A checkpoint may have a state dict for each part of a model, or for several whole ones. With notes."""
+    beside = [place for place in holders if len(place) == len(found) and place[:-1] == found[:-1]]
+    has_head = any(str(name).endswith(".bias") for name in _flattened(holders[found])[0])
+    if has_head and has_word(" ".join(found[-1:]), "model|net|state"):
+        kin = [found]
+    else:  # a layer that stands alone, as in a list of (type, weights), has the rest further off
+        kin = beside if has_head or len(beside) > 1 else list(holders)
+
     parts, others = {}, []
     for place, part in holders.items():
-        key = ".".join(place[-1:] if place[:-1] == found[:-1] else place)
-        is_recurrent = _is_recurrent(_flattened(part)[0])
-        is_another = has_word(key, "ema|swa|avg|best|optim|optimizers?") or (
-            is_recurrent and not has_word(key, "enc|dec|encoder|decoder")
+        key = ".".join(place[-1:] if place in beside else place)
+        is_a_copy = has_word(key, f"{_AVERAGED}|best") or (
+            _is_recurrent(_flattened(part)[0]) and not has_word(key, "enc|dec|encoder|decoder")
         )
-        if place == found or not is_another:
+        if has_word(key, "optim|optimizers?") and place != found:
+            continue
+        if place == found or (place in kin and not is_a_copy):
             parts[key] = part
-        elif is_recurrent:
+        else:
             others.append(key)
     notes = [f"The file has the model in parts ({some(parts)}), which were joined by their shapes."] * (
         len(parts) > 1

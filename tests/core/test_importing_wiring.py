@@ -269,6 +269,33 @@ def test_weights_at_any_depth_of_a_checkpoint_are_accounted_for(load):
     assert (wiring(model), "not “averaged.ema.module”" in notes(model)) == ("lstm final head", True)
 
 
+@pytest.mark.parametrize(
+    "around",
+    [
+        {"extras": {"probe": linear(2, 2)}},
+        {"probe": linear(2, 2)},
+        {"baselines": {"cnn": conv(3, 4)}},
+        {"weight": np.ones(2)},
+        {"ema": state(lstm=lstm(4, 9), fc=linear(9, 2))},
+        {"norms": {"lstm.weight_hh_l0": np.ones(()), "fc.weight": np.ones(())}},
+    ],
+    ids=lambda around: next(iter(around)),
+)
+def test_what_lies_around_a_whole_model_is_not_joined_to_it(load, around):
+    body = state(lstm=lstm(4, 6), fc=linear(6, 2))
+    model = load({**around, "model": body})
+    assert (model.network, model.card.origin.stopped_at) == (
+        load(body).network,
+        load(body).card.origin.stopped_at,
+    )
+
+
+def test_of_two_models_in_parts_one_is_read_whole(load):
+    model = load({fold: {"lstm": lstm(4, 6), "fc": linear(6, 2)} for fold in ("fold0", "fold1")})
+    assert (wiring(model), bool(model.card.origin.stopped_at)) == ("lstm final head", False)
+    assert "not “fold1.lstm”, “fold1.fc”" in notes(model)
+
+
 def test_a_learned_number_is_told_of_and_does_not_cost_the_head(load):
     model = load({"temperature": np.ones(1), **state(lstm=lstm(3, 6), fc=linear(6, 2))})
     assert (wiring(model), "“temperature”" in notes(model)) == ("lstm final head", True)
@@ -277,6 +304,8 @@ def test_a_learned_number_is_told_of_and_does_not_cost_the_head(load):
 def test_a_quantized_model_is_called_so(load):
     with pytest.raises(InputError, match="quantized"):
         load(torch_file(state(packed={"values": np.ones(3)}), storage="QInt8"))
+    head = {"scale": np.ones(()), "zero_point": np.zeros(())}
+    assert load(state(lstm=lstm(3, 6), fc=head)).card.origin.stopped_at == "fc (quantized)"
 
 
 def test_an_onnx_graph_that_hides_its_work_in_a_branch_says_so(load):
