@@ -28,9 +28,9 @@ def test_steps_not_yet_reached_are_dim(lens):
 
 
 def test_space_plays_and_pauses(lens):
-    lens.open()
+    lens.open({"texts": ["on and " * 40]})  # so long that it is still playing, on however slow a machine
     lens.page.keyboard.press("Space")
-    expect(lens.page.locator("#scrubber")).to_have_value(re.compile("[1-4]"))
+    expect(lens.page.locator("#scrubber")).to_have_value(re.compile(r"^[1-9]\d?$"))
     lens.press("Space")
     assert lens.page.get_attribute("#play", "aria-label") == "Play"
 
