@@ -9,8 +9,8 @@ from rnn_core.datasets.dates import EPOCH, is_date, read_dates
 from rnn_core.datasets.hints import Hints
 from rnn_core.datasets.sheets import Sheet
 
-_TIMES = r"(year|yr|jahr|day|week|month|quarter|hour|period|step|t|index|seconds?|ms|unix|epoch)\b.*"
-_TIMES += r"|(.*[ _])?(date|datum|time|timestamp|datetime)([ _].*)?"
+TIMES = r"(year|yr|jahr|day|week|month|quarter|hour|period|step|t|index|seconds?|ms|unix|epoch)\b.*"
+TIMES += r"|(.*[ _])?(date|datum|time|timestamp|datetime)([ _].*)?"
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ def time_columns(sheet: Sheet) -> list[int]:
     )
     if len(found) > 1 or days:
         return found + [at for at in clocks if sheet.variety(at) > 1 and len(found) != 2]
-    named = [at for at in _beside_others(sheet) if at in sheet.named(_TIMES) and _is_steady(sheet, at)]
+    named = [at for at in sheet.named(TIMES) if at in _beside_others(sheet) and _is_steady(sheet, at)]
     return (dates + named + [at for at in _beside_others(sheet)[:3] if _is_a_count(sheet, at)])[:1]
 
 
 def quantities(sheet: Sheet) -> list[int]:
     """The columns of numbers that measure something, and neither tell the time nor number the rows."""
-    others = time_columns(sheet) + sheet.named(rf"(.*[ _])?id|no|unnamed.*|{_TIMES}")
+    others = time_columns(sheet) + sheet.named(rf"(.*[ _])?id|no|unnamed.*|{TIMES}")
     others += [at for at in _beside_others(sheet)[:3] if _is_a_count(sheet, at)]
     return [at for at in sheet.numeric if at not in others]
 

@@ -62,4 +62,5 @@ def note_layout(notes: list[Notice], sheet: Sheet) -> None:
 
 
 def lines_of(rows: list[Row]) -> str:
-    return ", ".join(str(row.line) for row in rows[:10]) + " and more" * (len(rows) > 10)
+    lines = list(dict.fromkeys(row.line for row in rows))  # one line of a wide table gives many rows
+    return ", ".join(map(str, lines[:10])) + " and more" * (len(lines) > 10)

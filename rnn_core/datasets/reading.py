@@ -36,7 +36,8 @@ def read_dataset(data: bytes, filename: str, hints: Hints) -> tuple[Dataset, Acc
         _refuse_a_long_series(data, hints)
     if kind:
         table = read_table(data, hints.encoding, may_be_bare=kind == "series")
-        return _read_measurements(name, sheet_of(upright(table) if kind == "series" else table), kind, hints)
+        table = upright(table, hints.column_names) if kind == "series" else table
+        return _read_measurements(name, sheet_of(table), kind, hints)
     if guessed := _guess(data, hints):
         return _read_measurements(name, *guessed, hints)
     return read_texts(name, data, path.suffix.lower(), hints)
@@ -64,11 +65,13 @@ def _guess(data: bytes, hints: Hints) -> tuple[Sheet, Kind] | None:
         table = read_table(data, hints.encoding, may_be_bare=True)
     except InputError:
         return None
-    table = upright(table)
+    table = upright(table, hints.column_names)
     try:
         sheet = sheet_of(table)
     except InputError:
         return None
+    if table.layout:  # it was set upright
+        return sheet, "series"
     if pictures.has_pixels(sheet):
         return sheet, "images"
     rows, clock = min(len(sheet.body), 500), time_columns(sheet)
@@ -105,15 +108,14 @@ def _read_measurements(name: str, sheet: Sheet, kind: Kind, hints: Hints) -> tup
     else:
         columns = series.chosen_columns(sheet, hints)
         dataset = series.read_series(name, sheet, columns, hints, notes)
+    clock = time_columns(sheet)[:1]
     account = Account(
         sheet.table.form,
         notes,
         sheet.names,
         sheet.has_header,
         answer_column=None if label is None else label + 1,
-        numeric_columns=[at + 1 for at in sheet.numeric if columns and at not in time_columns(sheet)[:1]][
-            :40
-        ],
+        numeric_columns=[at + 1 for at in sheet.numeric if columns and at not in clock][:40],
         chosen_columns=[at + 1 for at in columns],
     )
     return dataset if kind == "series" else _tidied(dataset, notes), account

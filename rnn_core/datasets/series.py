@@ -26,7 +26,7 @@ def chosen_columns(sheet: Sheet, hints: Hints) -> list[int]:
     """The first is forecast. Any others are read beside it."""
     if hints.column_names:
         return list(dict.fromkeys(sheet.column(name, "columns") for name in hints.column_names))
-    values = quantities(sheet) or [at for at in sheet.numeric if at not in time_columns(sheet)]
+    values = quantities(sheet) or sorted({*sheet.numeric} - {*time_columns(sheet)})
     if not values:
         raise InputError("Beside the time, there is no column of numbers. Add one.", "file")
     named = [at for at in sheet.named("close.*|(obs_)?value|target|y") if at in values]

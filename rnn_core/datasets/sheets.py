@@ -18,7 +18,7 @@ from rnn_core.errors import InputError
 Decimal: TypeAlias = Literal["point", "comma"]
 Content: TypeAlias = Literal["number", "date", "text", "nothing"]
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", "–", "—", ".", "..", ":", "***"}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", "–", "—", ".", "..", ":"}
 _DECORATION = re.compile(r"[$€£¥₹₩₽%]|\b(?:USD|EUR|GBP|CHF|kr|zł)\b|^(?:US|R)(?=\$)|(?<=\d)['’\s](?=\d{3}\b)")
 _EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
 _NUMBERS: dict[Decimal, re.Pattern[str]] = {
@@ -50,7 +50,7 @@ def _is_number(cell: str) -> bool:
     return number(cell, "point") is not None or number(cell, "comma") is not None
 
 
-def _content(cell: str) -> Content:
+def content_of(cell: str) -> Content:
     if cell.casefold() in MISSING:
         return "nothing"
     return "number" if _is_number(cell) else "date" if is_date(cell) else "text"
@@ -180,7 +180,7 @@ def sheet_of(table: Table) -> Sheet:
         rows = [Row(row.line, row.cells[empty:]) for row in rows]
     sample = rows[len(rows) // 5 :][:: len(rows) // _SAMPLE + 1]
     width = max((len(row.cells) for row in sample), default=0)
-    found = [Counter(_content(row.at(at)) for row in sample) for at in range(width)]
+    found = [Counter(content_of(row.at(at)) for row in sample) for at in range(width)]
     contents = [max(each, key=lambda content: each[content] * (content != "nothing")) for each in found]
     measured = [at for at, content in enumerate(contents) if content in ("number", "date")][:8]
     if "number" not in contents:
@@ -189,7 +189,7 @@ def sheet_of(table: Table) -> Sheet:
         )
 
     def is_data(row: Row) -> bool:
-        held = [_content(row.at(at)) for at in measured]
+        held = [content_of(row.at(at)) for at in measured]
         return "text" not in held[:1] and ("number" in held or ("date" in held and len(row.cells) == width))
 
     start = next((at for at, row in enumerate(rows) if is_data(row)), 0)

@@ -59,7 +59,9 @@ def read_material(model: Model, data: bytes, hints: Hints, steps: int | None = N
         return Material(**vars(read_numbers(data, len(interface.features), steps, hints)))
     if medium.kind in ("series", "sensors"):
         table = read_table(data, hints.encoding, may_be_bare=len(interface.features) == 1)
-        return _from_table(model, sheet_of(upright(table) if medium.kind == "series" else table), hints)
+        if medium.kind == "series":
+            table = upright(table, hints.column_names or [feature.name for feature in interface.features])
+        return _from_table(model, sheet_of(table), hints)
 
     from rnn_core.media import audio, images, video  # late: their decoders are slow to import
 

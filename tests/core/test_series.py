@@ -257,6 +257,9 @@ WIDE = {
         zip(*sorted(zip(["Year", *MONTHS], *BY_YEAR, strict=True)), strict=True)
     ),
     "a column a year": list(zip(["month", *MONTHS], *BY_YEAR, strict=True)),
+    "a column a year, and months by number": list(zip(["Month", *range(1, 13)], *BY_YEAR, strict=True)),
+    "in Italian": [["Anno,Gen,Feb,Mar,Apr,Mag,Giu,Lug,Ago,Set,Ott,Nov,Dic"], *BY_YEAR],
+    "with a provisional year": [["Year", *MONTHS], *BY_YEAR[:-1], ["2019 (p)", *BY_YEAR[-1][1:]]],
     "a column a date": [
         ["Shop", "Code", *(f"{year}-{month:02}" for year, month, _ in sales()), "Total"],
         ["North", "N", *(value for *_, value in sales())],
@@ -302,6 +305,53 @@ def test_a_survey_with_a_year_and_four_questions_is_not_taken_for_quarters():
     rows = [[2020 + at % 3, *[at % 5] * 6, f"it was day {at}", at % 2] for at in range(90)]
     dataset, _ = read(written([["Year", *(f"Q{at}" for at in range(1, 7)), "text", "label"], *rows]))
     assert dataset.task == "classify"
+
+
+def test_a_column_beside_the_months_is_named_and_can_be_asked_for():
+    table = written(
+        [["Year", "Yield", *MONTHS], *([1950 + at, at * at, *BY_YEAR[0][1:]] for at in range(40))]
+    )
+    assert "Not read: “Yield”" in read(table)[1].notes[0].message
+    assert read(table, columns="yield")[0].line.columns == [[at * at for at in range(40)]]
+
+
+def test_the_rows_of_a_turned_table_are_named_by_what_tells_them_apart():
+    rows = [[7, "Chad", name, *range(at, at + 40)] for at, name in enumerate(["GDP", "Input"])]
+    _, account = read(written([["id", "Country", "Series", *(f"Y{1960 + at}" for at in range(40))], *rows]))
+    assert account.columns == ["Year", "GDP", "Input"]
+
+
+@pytest.mark.parametrize(
+    "names", [[f"{hour:02}:00" for hour in range(24)], [f"{month}-24" for month in MONTHS], range(2000, 2020)]
+)
+def test_dates_down_the_side_are_the_time_whatever_the_header_says(names):
+    rows = [[f"{year}-{month:02}", *[value] * len(names)] for year, month, value in sales()]
+    assert read(written([["when", *names], *rows]))[0].line == read(sales_csv())[0].line
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Year", *np.repeat(MONTHS, 2)], *([year, *values, *values] for year, *values in BY_YEAR)],
+        [["", *np.repeat(range(2000, 2020), 4)], ["", *["Q1", "Q2", "Q3", "Q4"] * 20], ["GDP", *range(80)]],
+        [
+            ["", *(cell for year in range(2000, 2020) for cell in (year, ""))],
+            ["", *["H1", "H2"] * 20],
+            ["GDP", *range(40)],
+        ],
+    ],
+)
+def test_several_columns_for_each_time_are_refused(rows):
+    with pytest.raises(InputError, match="line 1, but each time has several columns"):
+        read(written(rows))
+
+
+@pytest.mark.parametrize("names", [["q1", "q2", "q3", "q4"], [f"ch{at}" for at in range(12)]])
+def test_readings_that_look_like_years_are_not_taken_for_them(names):
+    readings = np.random.default_rng(0).integers(2040, 2060, (300, len(names))).tolist()
+    rows = [[1700 + at, *row, "*" * (1 + at // 100)] for at, row in enumerate(readings)]
+    dataset, _ = read(written([["t", *names, "label"], *rows]))
+    assert (dataset.kind, {example.answer for example in dataset.examples}) == ("sensors", {"*", "**", "***"})
 
 
 def test_a_long_series_is_refused_unparsed_but_a_long_recording_is_read(monkeypatch):
