@@ -17,7 +17,7 @@ from rnn_core.errors import InputError, TooLargeError
 # Also Y1961, 1961 [YR1961] and a provisional 2019*.
 _YEAR = re.compile(r"(?:F?Y ?)?((?:1[6-9]|2[01])\d\d)(?:\.0|\W*[pe]?\W*| \[YR\d+\])")
 _QUARTER = re.compile(r"q(?:tr|uarter)? ?(\d)", re.IGNORECASE)
-_OF_YEARS = re.compile(r"|.*(year|yr|jahr|ann[éeo]|año|fy).*", re.IGNORECASE)
+_OF_YEARS = re.compile(r"|.*(year|yr|jahr|jaar|år|ann[éeo]|a[ñn]o|fy).*", re.IGNORECASE)
 _MOST_TITLE_ROWS, _FEWEST_TIMES, _MOST_OTHER_COLUMNS = 30, 10, 12
 
 
@@ -200,5 +200,5 @@ def _year(cell: str) -> int | None:
 
 
 def _first_year(cell: str) -> int | None:
-    """Also of a span, such as 2019/20."""
-    return _year(re.sub(r"[-–/]\d+$", "", cell[:20]))
+    """Also of a span, such as 2019/20, and as a spreadsheet writes any number: 2,019."""
+    return _year(re.sub(r"[-–/]\d+$|(?<=^\d)[,.\s]", "", cell[:20]))

@@ -259,6 +259,7 @@ WIDE = {
     "a column a year": list(zip(["month", *MONTHS], *BY_YEAR, strict=True)),
     "a column a year, and months by number": list(zip(["Month", *range(1, 13)], *BY_YEAR, strict=True)),
     "in Italian": [["Anno,Gen,Feb,Mar,Apr,Mag,Giu,Lug,Ago,Set,Ott,Nov,Dic"], *BY_YEAR],
+    "with thousands in the years": [["Year", *MONTHS], *([f'"{year:,}"', *row] for year, *row in BY_YEAR)],
     "with a provisional year": [["Year", *MONTHS], *BY_YEAR[:-1], ["2019 (p)", *BY_YEAR[-1][1:]]],
     "a column a date": [
         ["Shop", "Code", *(f"{year}-{month:02}" for year, month, _ in sales()), "Total"],
