@@ -18,8 +18,6 @@ def weights(subject: Subject) -> dict[str, Tensors]:
 
 
 def model(subject: Subject) -> str:
-    if subject.first.mask and len(subject.stack("encoder")) > 1:
-        subject.notes.append("Keras 3.16.0 loses the mask after a recurrent layer. Use another version.")
     used = [
         name for name in subject.arguments if not name.endswith("mask") or _is_explicit(subject, name[:-4])
     ]
@@ -42,12 +40,14 @@ def predict({subject.signature}):
 
 
 def _is_explicit(subject: Subject, prefix: str) -> bool:
-    """Whether the mask has to be passed in, because `mask_zero` cannot find it."""
+    """Whether the mask has to be passed in, because `mask_zero` cannot bring it to every layer."""
     is_padded = not subject.arguments[f"{prefix}mask"].all()
     has_ids = f"{prefix}ids" in subject.arguments
     # Bidirectional drops the mask that it found when it is also given an initial state.
     is_found = subject.pads_with_zeros(prefix) and "h0" not in subject.arguments
-    return subject.first.mask and not is_found and (is_padded or has_ids)
+    # Keras 3.16.0 drops it after a recurrent layer, so the layers above would read the padding.
+    is_carried = len(subject.stack("encoder")) == 1
+    return subject.first.mask and not (is_found and is_carried) and (is_padded or has_ids)
 
 
 def _input(subject: Subject, name: str) -> str:

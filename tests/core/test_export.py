@@ -1,6 +1,6 @@
 """Exported programs are run, and what they print is held to the trace.
 
-With torch and keras==3.15.1 installed: KERAS_BACKEND=torch python -m pytest -m frameworks
+With torch and keras installed: KERAS_BACKEND=torch python -m pytest -m frameworks
 """
 
 import re
@@ -98,6 +98,12 @@ def test_a_run_with_dropout_is_exported_as_inference_and_says_so(capsys):
     exec(program.code, variables)
     assert_close(variables["y"], rnn_core.trace(**WORDS).values["y"], 1e-6)
     assert "Turn training off" in program.notes[0]
+
+
+def test_keras_hands_the_mask_to_each_layer_of_a_stack():
+    one, three = (export(rnn_core.trace(**WORDS, layers=n).plan, "keras").code for n in (1, 3))
+    assert "mask_zero=True" in one
+    assert three.count("(x, mask=mask)") == 3
 
 
 def test_words_stay_text(capsys):
