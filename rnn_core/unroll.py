@@ -41,7 +41,7 @@ def forward(cell: Cell, inputs: Tensors, start: Tensors, weights: Tensors, contr
             values.previous[state] = np.zeros_like(chain[1:])
             loop.add(_copy_where, values.previous[state], chain[:-1], ~controls.cut)
 
-    together = () if controls.held else cell.plain_gates
+    together = _gates_together(cell, controls)
     for equation in cell.equations:
         name = equation.out.name
         schedule = loop if name in cell.recurrent else before
@@ -82,7 +82,7 @@ def backward(
 
     plan = _BackwardPlan(cell, values, gradients, controls)
     projections: list[tuple[Projection, Array]] = []
-    together = () if controls.held else cell.plain_gates
+    together = _gates_together(cell, controls)
     gates = Gates(together, gradients)
     for equation in reversed(cell.equations):
         if equation in together:
@@ -106,6 +106,11 @@ def backward(
         for projection, d_out in projections:
             projection.weight_gradients(values, d_out, d_weights)
     return gradients.current, {state: chain[0] for state, chain in chains.items()}
+
+
+def _gates_together(cell: Cell, controls: Controls) -> tuple[Blend, ...]:
+    """The gates that take the shortcut. It has no place to hold one of them at a value."""
+    return () if controls.held else cell.plain_gates
 
 
 class _BackwardPlan:

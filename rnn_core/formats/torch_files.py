@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from math import prod
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -47,6 +47,13 @@ _WEIGHT = re.compile(r"(^|\.)weight(_hh\w*)?$")
 _QUANTIZED = re.compile(r"\.quantized\.|\.QU?Int")
 _AVERAGED = "ema|swa|avg"
 _MOST_MODULES = 10_000
+
+
+class _Part(NamedTuple):
+    """A state dict or a module: its tensors and its modules, by their dotted names."""
+
+    entries: dict[str, Call]
+    modules: dict[str, Call | None]
 
 
 @dataclass
@@ -118,7 +125,7 @@ def _dtype(storage: Call) -> str:
 def _state(saved: Any, storage: Callable[[Any, str], Array]) -> Saved:
     """A checkpoint may keep the state dict, or the module, under any key."""
     holders = _holders_of_weights(saved)
-    recurrent = [place for place, part in holders.items() if _is_recurrent(_flattened(part)[0])]
+    recurrent = [place for place, part in holders.items() if _is_recurrent(part.entries)]
     if not recurrent:
         if any(_QUANTIZED.search(call.name) for call in _calls(saved)):
             raise InputError("This model is quantized. Bring the one from before quantization.", "file")
@@ -128,15 +135,15 @@ def _state(saved: Any, storage: Callable[[Any, str], Array]) -> Saved:
     entries: dict[str, Call] = {}
     modules: dict[str, Call | None] = {}
     for key, part in parts.items():
-        prefix, (own, inner) = f"{key}." * (len(parts) > 1 and key != ""), _flattened(part)
-        entries |= {f"{prefix}{name}": call for name, call in own.items()}
-        modules |= {f"{prefix}{name}".rstrip("."): module for name, module in inner.items()}
+        prefix = f"{key}." * (len(parts) > 1 and key != "")
+        entries |= {f"{prefix}{name}": call for name, call in part.entries.items()}
+        modules |= {f"{prefix}{name}".rstrip("."): module for name, module in part.modules.items()}
     limits.PARAMETERS.check(sum(prod(call.arguments[2]) for call in entries.values()), "file")
     tensors = {name: _tensor(call, storage) for name, call in entries.items()}
     return Saved(tensors, True, modules, saved, notes)
 
 
-def _holders_of_weights(saved: Any) -> dict[Place, Any]:
+def _holders_of_weights(saved: Any) -> dict[Place, _Part]:
     """Every state dict and module, at any depth, in the order of the file."""
     candidates: list[tuple[list[int], Place, Any]] = [([], (), saved)]
     for order, place, part in candidates:
@@ -149,9 +156,9 @@ def _holders_of_weights(saved: Any) -> dict[Place, Any]:
                 if getattr(inner, "name", "") not in _TENSORS
             ]
     return {
-        place: part
+        place: flat
         for _, place, part in sorted(candidates, key=lambda candidate: candidate[0])
-        if _has_a_layer(_flattened(part)[0])
+        if _has_a_layer((flat := _flattened(part)).entries)
     }
 
 
@@ -169,10 +176,10 @@ def _is_recurrent(entries: dict[str, Call]) -> bool:
     return any(str(name).rpartition(".")[2].startswith("weight_hh") for name in entries)
 
 
-def _parts_of_the_model(found: Place, holders: dict[Place, Any]) -> tuple[dict[str, Any], list[str]]:
+def _parts_of_the_model(found: Place, holders: dict[Place, _Part]) -> tuple[dict[str, _Part], list[str]]:
     """A checkpoint may have a state dict for each part of a model, or for several whole ones. With notes."""
     beside = [place for place in holders if len(place) == len(found) and place[:-1] == found[:-1]]
-    has_head = any(str(name).endswith(".bias") for name in _flattened(holders[found])[0])
+    has_head = any(str(name).endswith(".bias") for name in holders[found].entries)
     if has_head and has_word(" ".join(found[-1:]), "model|net|state"):
         kin = [found]
     else:  # a layer that stands alone, as in a list of (type, weights), has the rest further off
@@ -182,7 +189,7 @@ def _parts_of_the_model(found: Place, holders: dict[Place, Any]) -> tuple[dict[s
     for place, part in holders.items():
         key = ".".join(place[-1:] if place in beside else place)
         is_a_copy = has_word(key, f"{_AVERAGED}|best") or (
-            _is_recurrent(_flattened(part)[0]) and not has_word(key, "enc|dec|encoder|decoder")
+            _is_recurrent(part.entries) and not has_word(key, "enc|dec|encoder|decoder")
         )
         if has_word(key, "optim|optimizers?") and place != found:
             continue
@@ -196,7 +203,7 @@ def _parts_of_the_model(found: Place, holders: dict[Place, Any]) -> tuple[dict[s
     return parts, notes + [f"{some(parts)} was read from the file, and not {some(others)}."] * bool(others)
 
 
-def _flattened(part: Any) -> tuple[dict[str, Call], dict[str, Call | None]]:
+def _flattened(part: Any) -> _Part:
     modules: dict[str, Call | None] = {}
     entries: dict[str, Any] = {}
     if isinstance(part, dict):
@@ -213,9 +220,10 @@ def _flattened(part: Any) -> tuple[dict[str, Call], dict[str, Call | None]]:
         name: value.arguments[0] if isinstance(value, Call) and value.name in _PARAMETERS else value
         for name, value in entries.items()
     }
-    return {
+    tensors = {
         name: value for name, value in bare.items() if isinstance(value, Call) and value.name in _TENSORS
-    }, modules
+    }
+    return _Part(tensors, modules)
 
 
 def _members(module: Any) -> dict[Any, Any] | None:

@@ -71,7 +71,7 @@ def read_answers(settings: Settings, reading: Reading, words: int) -> Answers:
     entries = _entries(settings.targets, reading, each_step)
     scored = scored & np.array([entry is not None for entry in entries]).reshape(scored.shape)
     wanted = list(compress(entries, scored.ravel().tolist()))
-    if any(issubclass(kind, str) for kind in set(map(type, wanted))):
+    if any(issubclass(kind, str) for kind in set(map(type, wanted))):  # many targets, few types
         wanted, labels = _number_labels(wanted, labels, output)
     if output == "softmax":
         values = _classes(wanted, settings.outputs)

@@ -204,7 +204,7 @@ def read_ids(rows: Sequence[Sequence[int]], name: str, settings: Settings) -> Re
     padding = _padding(rows, name, settings)
     arrays = [np.asarray(row) for row in rows]
     for number, row in enumerate(arrays):
-        if row.ndim != 1 or row.dtype.kind not in "iu" or row[row.argmin()] < 0:
+        if row.ndim != 1 or row.dtype.kind not in "iu" or row.min() < 0:
             raise InputError("Each row of ids must be a list of whole numbers, 0 or more.", name, number)
     words = int(np.concatenate(arrays).max()) + 1
     limits.WORDS.check(words, name)
