@@ -40,7 +40,7 @@ class _Wide:
 
     def check_one_column_a_time(self) -> None:
         """A second header, such as min and max under each month, divides what would be read as one."""
-        below = [cell for cell in map(self.body[0].at, self.times) if content_of(cell) == "text"]
+        below = list(filter(_is_text, map(self.body[0].at, self.times)))
         is_divided = len({*self.body[0].cells[min(self.times) : max(self.times)]} - {""}) > 1
         if len({*self.times.values()}) < len(self.times) or (is_divided and len(below) > len(self.times) / 2):
             raise InputError(
@@ -95,17 +95,21 @@ def _months_down(wide: _Wide, series: list[Row]) -> list[str]:
 
 def _has_rows_of_its_own(wide: _Wide) -> bool:
     """Dates down the side, or labels. The header then names contracts, hours of the day or wavelengths."""
-    return any(
-        re.fullmatch(f"{TIMES}|label", wide.header.at(at), re.IGNORECASE) or wide.share(at, is_date) > 0.5
-        for at in wide.others[:1]
-    )
+    if not wide.others:
+        return False
+    side = wide.others[0]
+    corner = wide.header.at(side).casefold()
+    # Over a few names, “Year” tells what the header holds, as in any table that was transposed.
+    holds_names = len(wide.body) < len(wide.times) and wide.share(side, _is_text) > 0.5
+    is_a_clock = bool(re.fullmatch(TIMES, corner)) and not holds_names
+    return is_a_clock or corner == "label" or wide.share(side, is_date) > 0.5
 
 
 def _names_of(series: list[Row], columns: list[int]) -> list[str]:
     """From the first column of words that tells the rows apart best."""
     names = max(
         ([row.at(at) for row in series] for at in columns),
-        key=lambda cells: len({cell for cell in cells if content_of(cell) == "text"}),
+        key=lambda cells: len({*filter(_is_text, cells)}),
         default=[""] * len(series),
     )
     return [name or f"line {row.line}" for name, row in zip(names, series, strict=True)]
@@ -193,6 +197,10 @@ def _months_or_quarters(cells: list[str]) -> dict[int, int]:
         at: 3 * int(found[1]) - 2 for at, cell in enumerate(cells) if (found := _QUARTER.fullmatch(cell))
     }
     return quarters if sorted(quarters.values()) == [1, 4, 7, 10] else {}
+
+
+def _is_text(cell: str) -> bool:
+    return content_of(cell) == "text"
 
 
 def _year(cell: str) -> int | None:

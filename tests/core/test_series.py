@@ -261,6 +261,10 @@ WIDE = {
     "in Italian": [["Anno,Gen,Feb,Mar,Apr,Mag,Giu,Lug,Ago,Set,Ott,Nov,Dic"], *BY_YEAR],
     "with thousands in the years": [["Year", *MONTHS], *([f'"{year:,}"', *row] for year, *row in BY_YEAR)],
     "with a provisional year": [["Year", *MONTHS], *BY_YEAR[:-1], ["2019 (p)", *BY_YEAR[-1][1:]]],
+    "transposed, with Date in the corner": [
+        ["Date", *(f"{year}-{month:02}" for year, month, _ in sales())],
+        ["Sales", *(value for *_, value in sales())],
+    ],
     "a column a date": [
         ["Shop", "Code", *(f"{year}-{month:02}" for year, month, _ in sales()), "Total"],
         ["North", "N", *(value for *_, value in sales())],
@@ -314,6 +318,12 @@ def test_a_column_beside_the_months_is_named_and_can_be_asked_for():
     )
     assert "Not read: “Yield”" in read(table)[1].notes[0].message
     assert read(table, columns="yield")[0].line.columns == [[at * at for at in range(40)]]
+
+
+def test_year_in_the_corner_names_the_header_where_names_stand_below_it():
+    rows = [["Year", *range(1960, 2020)], ["GDP", *range(5, 65)], ["CO2", *range(100, 160)]]
+    dataset, account = read(written(rows))
+    assert (dataset.kind, account.columns) == ("series", ["Year", "GDP", "CO2"])
 
 
 def test_the_rows_of_a_turned_table_are_named_by_what_tells_them_apart():
