@@ -1,7 +1,7 @@
 """Times the core beside PyTorch, on one thread each, and prints Markdown. See docs/performance.md.
 
 pip install -e . torch
-python -m scripts.benchmark_core [trace] [training] [http]
+python -m scripts.benchmark_core [trace] [training] [characters] [http]
 """
 
 import argparse
@@ -23,10 +23,13 @@ from threadpoolctl import threadpool_limits
 
 import rnn_core
 from rnn_core.arrays import Tensors
+from rnn_core.data.tasks.builtin import BUILT_IN
 from rnn_core.tracing.plan import Plan, make_plan
 from rnn_core.tracing.record import Kind
 from rnn_core.tracing.run import differentiate, run_plan
 from rnn_core.tracing.settings import Settings
+from rnn_core.training.recipe import recipe_for
+from rnn_core.training.trainer import Trainer
 from scripts import benchmark_torch
 from scripts.live_server import serving
 
@@ -84,6 +87,21 @@ def compare_training(rounds: int) -> None:
             ratios[cell].append(theirs / ours)
         row(size, *(times(ratios[cell][-1]) for cell in CELLS))
     row("**geometric mean**", *(f"**{times(geometric_mean(ratios[cell]))}**" for cell in CELLS))
+
+
+def compare_characters(rounds: int) -> None:
+    """A whole step of the trainer, with its clipping and its optimizer, on the plays."""
+    heading("A step of a character LSTM(256) on 32×64", "embedding", "`nn.LSTM`", "ours", "ratio")
+    plays = BUILT_IN["shakespeare"].dataset()
+    for features in (32, 64, 256):
+        trainer = Trainer(plays, recipe_for("stream", None, {"embed_dim": features}))
+        feed, objective = trainer.parts.training.take(np.arange(32))
+        assert feed.batch.ids is not None
+        assert objective.targets is not None
+        given: dict[str, Any] = {"ids": feed.batch.ids, "targets": objective.targets}
+        layers = benchmark_torch.Layers(rnn_core.trace(model=trainer.current_model(), **given))
+        theirs, ours = _race(3 * rounds, layers.train, trainer.take_step)
+        row(features, ms(theirs), *_beside(ours, theirs))
 
 
 def compare_http(rounds: int) -> None:
@@ -193,7 +211,12 @@ def times(ratio: float) -> str:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    sections = {"trace": compare_traces, "training": compare_training, "http": compare_http}
+    sections = {
+        "trace": compare_traces,
+        "training": compare_training,
+        "characters": compare_characters,
+        "http": compare_http,
+    }
     parser = argparse.ArgumentParser(description="Time the core beside PyTorch.")
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)} (default: all)")
     parser.add_argument("--rounds", type=int, default=21, help="turns for each side (default: %(default)s)")

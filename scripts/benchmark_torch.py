@@ -112,6 +112,13 @@ class Layers:
             arrays = {weight.name.rpartition(".")[2]: weight.make(like.weights) for weight in ported.weights}
             layer.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
         self._ids, self._targets = torch.tensor(like.ids).T, torch.tensor(like.targets).T.flatten()
+        self._parameters = [parameter for layer in self._layers for parameter in layer.parameters()]
+        self._optimizer = torch.optim.AdamW(self._parameters, lr=0.005, weight_decay=0.2)
+
+    def train(self) -> None:
+        self.run()
+        torch.nn.utils.clip_grad_norm_(self._parameters, 1)
+        self._optimizer.step()
 
     def run(self) -> Tensor:
         """Gives the embedding's gradient, which has come through every layer."""

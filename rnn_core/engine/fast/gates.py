@@ -4,6 +4,8 @@ It gives what their equations give one by one. An LSTM's gates take 5 calls a st
 and 1 backward in place of 4.
 """
 
+import operator
+
 import numpy as np
 
 from rnn_core.arrays import Array
@@ -42,14 +44,18 @@ class Gates:
 
     def backward(self, loop: StepByStep, values: Buffers) -> None:
         """Here the buffers hold gradients."""
-        slopes = np.empty_like(self._together)
+        d_sums = self._by_gate(self._late)  # each holds its slope until the loop comes to it
         for block, gate in enumerate(self._gates):
-            slopes[:, block] = gate.function.slope(values[gate.out])
-        loop.add(np.multiply, slopes, self._together, self._by_gate(self._late))
+            d_sums[:, block] = gate.function.slope(values[gate.out])
+        loop.add(operator.imul, d_sums, self._together)
 
     def share_with_early(self, after: AllSteps) -> None:
         """Both parts of a sum get the same gradient."""
-        after.add(np.copyto, self._columns(self._early), self._columns(self._late))
+        gradients = self._buffers.current
+        if gradients[self._early].shape == gradients[self._late].shape == self._columns(self._late).shape:
+            gradients[self._early] = gradients[self._late]
+        else:
+            after.add(np.copyto, self._columns(self._early), self._columns(self._late))
 
     def _columns(self, name: str) -> Array:
         _, gates, _, units = self._together.shape

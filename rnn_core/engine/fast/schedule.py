@@ -62,6 +62,8 @@ class StepByStep:
         product = np.empty((rows, width), out.dtype) if adds else out
         if (strips := _strips(rows, matrix)) > 1:
             matrix = matrix.reshape(len(matrix), strips, -1).swapaxes(0, 1)
+            if steps > 16:
+                matrix = np.ascontiguousarray(matrix)  # a strip whose rows lie together stays in the cache
             in_strips = product.reshape(*product.shape[:-1], strips, -1).swapaxes(-2, -3)
             outs = repeat(in_strips) if adds else self._steps(in_strips)
         else:
