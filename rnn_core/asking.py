@@ -10,10 +10,9 @@ import numpy as np
 
 from rnn_core.errors import InputError
 from rnn_core.model.trained import Model
-from rnn_core.tracing.generated import writing_plan, written
+from rnn_core.tracing.generated import Order, writing_plan, written
 from rnn_core.tracing.plan import Plan, make_plan
 from rnn_core.tracing.record import Trace
-from rnn_core.tracing.run import run_plan
 from rnn_core.tracing.run import trace as run
 from rnn_core.tracing.stored import settings_for
 
@@ -72,10 +71,23 @@ def compare(moments: Mapping[Any, Trace | Model], **given: Any) -> "Comparison":
 
 
 def generate(
-    model: Model, prompt: str = "", *, count: int = 1, temperature: float | None = None, seed: int = 0
+    model: Model,
+    prompt: str = "",
+    *,
+    count: int = 1,
+    temperature: float | None = None,
+    seed: int = 0,
+    max_steps: int | None = None,
+    top_k: int | None = None,
+    top_p: float | None = None,
+    beams: int | None = None,
 ) -> list[str]:
-    """What a generator writes after `prompt`, or what an encoder-decoder answers to it."""
-    return written(run_plan(writing_plan(model, prompt, count, temperature, seed)))
+    """What a language model writes after `prompt`, or what an encoder-decoder answers to it.
+
+    With `beams`, these are the likeliest texts that a search of that width finds.
+    """
+    order = Order(prompt, count, temperature, seed, max_steps, top_k, top_p, beams)
+    return written(writing_plan(model, order), order)
 
 
 def train(data: str | PathLike[str], *, name: str | None = None, **choices: Any) -> Model:

@@ -6,22 +6,16 @@ Each is chosen on a validation split. The test examples are looked at once, for 
 """
 
 import argparse
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-import rnn_core
 from rnn_core.data.for_models.backtest import backtest
-from rnn_core.data.sets.dataset import Example
-from rnn_core.data.text import words
 from rnn_core.model import native, shipped
-from rnn_core.model.trained import Measure, Model
-from rnn_core.training.encoding import Encoded
-from rnn_core.training.measuring import Judge
+from rnn_core.model.trained import Model
+from rnn_core.training import translations
 from rnn_core.training.recipe import Recipe
 from rnn_core.training.trainer import Trainer
 from scripts import media_plans, model_plans
@@ -32,7 +26,7 @@ PLANS = model_plans.PLANS | media_plans.PLANS
 
 def build(plan: ModelPlan, folder: Path) -> Model:
     dataset, test = plan.data(folder)
-    trainer = Trainer(dataset, Recipe(**plan.recipe, max_seconds=3600))
+    trainer = Trainer(dataset, Recipe(**plan.recipe | {"max_seconds": 3600}))
     for progress in trainer.run():
         print(f"\r{progress.seconds:4.0f} s  {progress.held_out.measure.value:.4f}", end="", flush=True)
     model = trainer.best_model()
@@ -46,23 +40,15 @@ def build(plan: ModelPlan, folder: Path) -> Model:
         return replace(
             model, card=replace(model.card, score=backtest(model, dataset.line).score, **plan.card)
         )
-    training, held_out = (Encoded.of(part, model.interface) for part in (trainer.examples, test))
-    score = Judge(training, held_out, len(weights["head.b"]))(model.network, weights, 64).measure
-    if dataset.task == "translate" and len({str(example.source) for example in test}) < len(test):
-        score = _any_reference(model, test, score)
-    return replace(model, card=replace(model.card, score=score, **plan.card | plan.opening(test)))
-
-
-def _any_reference(model: Model, test: list[Example], score: Measure) -> Measure:
-    """A sentence with several translations counts once, and is right if it equals any of them."""
-    references: dict[Any, list[list[str]]] = defaultdict(list)
-    for source, answer in test:
-        references[source].append(words(str(answer)))
-    right = [
-        words(rnn_core.trace([source], model=model).predictions[0]) in wanted
-        for source, wanted in references.items()
-    ]
-    return replace(score, value=float(np.mean(right)), examples=len(right))
+    score = trainer.parts.judge_of(test or trainer.parts.test)(model.network, weights, 64).measure
+    card = replace(model.card, score=score, **plan.card | plan.opening(test))
+    if card.overlap:
+        answers, references = translations.translated(model, test, 16)
+        card = replace(card, overlap=translations.overlap(answers, references))
+        if len(answers) < len(test):  # a sentence with several translations counts once
+            exact = translations.exact_match(answers, references)
+            card = replace(card, score=replace(score, value=exact, examples=len(answers)))
+    return replace(model, card=card)
 
 
 def main() -> None:

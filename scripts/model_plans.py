@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rnn_core.data.sets.dataset import Dataset, Example, TaskName
+from rnn_core.data.sets import running
+from rnn_core.data.sets.dataset import Dataset, Example, TaskName, Tokens
 from rnn_core.data.sets.hints import Hints
 from rnn_core.data.sets.reading import read_dataset
 from rnn_core.data.tasks import puzzles
@@ -28,10 +29,11 @@ class ModelPlan:
     opening: Callable[[list[Example]], dict[str, Any]] = lambda _: {}  # more of the card, given the test
 
 
-def _public(pattern: str, task: TaskName) -> Source:
+def _public(pattern: str, task: TaskName, tokenizer: Tokens | None = None) -> Source:
     def read(folder: Path) -> tuple[Dataset, list[Example]]:
         paths = (folder / pattern.format(part) for part in ("train", "test"))
-        train, test = (read_dataset(path.read_bytes(), path.name, Hints(task))[0] for path in paths)
+        hints = Hints(task, tokenizer=tokenizer)
+        train, test = (read_dataset(path.read_bytes(), path.name, hints)[0] for path in paths)
         return train, test.examples
 
     return read
@@ -68,6 +70,16 @@ def _parity(_: Path) -> tuple[Dataset, list[Example]]:
     return BUILT_IN["parity"].dataset(), puzzles.generated(lambda random: puzzles.parity(random, 60), 200, 1)
 
 
+def _reverse(_: Path) -> tuple[Dataset, list[Example]]:
+    test = puzzles.generated(lambda random: puzzles.reverse(random, 15), 1000, 1)
+    return BUILT_IN["reverse"].dataset(), test
+
+
+def _from_the_last_tenth() -> list[str]:
+    plays = running.joined(BUILT_IN["shakespeare"].dataset().examples)
+    return [plays[at : at + 400] for at in range(int(0.9 * len(plays)), len(plays) - 5000, 2500)]
+
+
 def _from_grammar(*slots: str) -> list[str]:
     """Passages of our own for the search by unit, since the public sentences may not ship."""
     random = Random(0)
@@ -87,6 +99,19 @@ _PARITY = {
 _KEY_VALUE = {
     "data": "18,000 lists of twelve pairs, from the letters a to p and the numbers 1 to 16.",
     "texts": ["g 4 c 11 m 7 a 15 p 2 e 9 k 13 b 6 n 1 h 16 d 8 j 3 m"],
+}
+_TRANSLATION = {
+    "data": "18,000 pairs of short sentences.",
+    "credit": "The contributors to tatoeba.org. CC BY 2.0.",
+    "passages": _from_grammar(
+        "I|You|We|They|I don't|We never|You don't",
+        "like|want|need|have|see|love|know|hate",
+        "it.|them.|this book.|my car.|your dog.|the house.|him.|coffee.|that song.",
+    ),
+}
+_REVERSE = {
+    "data": "19,400 strings of 3 to 20 digits. The score is on new strings of 15.",
+    "texts": ["31415926", "271828182845904"],
 }
 _TINY: dict[str, Any] = {"embed_dim": 2, "learning_rate": 0.02}
 
@@ -142,6 +167,87 @@ PLANS = {
             ),
         },
     ),
+    "translator": ModelPlan(
+        _public("translation/{}.tsv", "translate", "subwords"),
+        {
+            "units": 128,
+            "embed_dim": 128,
+            "bidirectional": True,
+            "attention": "dot",
+            "dropout": 0.3,
+            "output_dropout": 0.4,
+            "smoothing": 0.1,
+            "weight_decay": 0.1,
+            "batch_size": 64,
+            "learning_rate": 0.003,
+            "max_words": 2000,
+            "validation": 0.03,
+            "patience": 90,
+            "max_steps": 7500,
+            "cooldown": 0.7,
+        },
+        _TRANSLATION
+        | {
+            "name": "Translator",
+            "description": "Encoder-decoder with attention: short English sentences into French, in "
+            "sub-words. Watch where it looks.",
+            "weaknesses": "It has seen only short, everyday sentences. It drops or misspells a word that it has "
+            "seldom met, and it knows no capitals.",
+            "texts": ["I like your red car.", "She is reading a book.", "We lost the keys."],
+        },
+    ),
+    "reverse": ModelPlan(
+        _reverse,
+        BUILT_IN["reverse"].recipe,
+        _REVERSE
+        | {
+            "name": "Reverse",
+            "description": "Encoder-decoder with attention: it says 3 to 20 digits backward. Watch where it "
+            "looks.",
+            "weaknesses": "It knows only digits, and has never seen more than 20.",
+        },
+    ),
+    "reverse_no_attention": ModelPlan(
+        _reverse,
+        BUILT_IN["reverse"].recipe | {"attention": "none", "max_steps": 10_000},
+        _REVERSE
+        | {
+            "name": "Reverse, no attention",
+            "description": "The same task, for a decoder that gets only the encoder's last state.",
+            "weaknesses": "The longer the string, the more often it is wrong. It ships to show that.",
+        },
+    ),
+    "shakespeare": ModelPlan(
+        lambda _: (BUILT_IN["shakespeare"].dataset(), []),
+        {
+            "cell": "lstm",
+            "units": 256,
+            "embed_dim": 64,
+            "chunk": 64,
+            "learning_rate": 0.004,
+            "weight_decay": 0.2,
+            "output_dropout": 0.1,
+            "gate_bias": 0,
+            "validation": 0.002,
+            "keep": "last",
+            "patience": 30,
+            "max_steps": 7000,
+            "cooldown": 0.7,
+        },
+        {
+            "name": "Shakespeare",
+            "description": "A language model: after each character of a play, it guesses the next. Let it "
+            "read, and let it write.",
+            "data": "A million characters of plays. The score is on their last tenth, which it never saw.",
+            "weaknesses": "It has the spelling and the look of a play, but no plot, and little grammar. It "
+            "knows no digits and no accents.",
+            "passages": _from_the_last_tenth(),
+            "texts": [
+                "ROMEO:\nThe night is long, and I will wait for thee.\n\nJULIET:\nThen wait, my lord, and "
+                "let the "
+            ],
+        },
+    ),
     "translate": ModelPlan(
         _public("translation/{}.tsv", "translate"),
         {
@@ -156,19 +262,13 @@ PLANS = {
             "validation": 0.05,
             "patience": 9,
         },
-        {
+        _TRANSLATION
+        | {
             "name": "Translate",
             "description": "Encoder-decoder: short English sentences into French.",
-            "data": "18,000 pairs of short sentences.",
-            "credit": "The contributors to tatoeba.org. CC BY 2.0.",
             "weaknesses": "Most new sentences come out wrong, though often nearly right. It has no "
             "attention, so past five words it loses the thread.",
             "texts": ["Where is my car?", "They are my friends.", "I love this song.", "We lost the keys."],
-            "passages": _from_grammar(
-                "I|You|We|They|I don't|We never|You don't",
-                "like|want|need|have|see|love|know|hate",
-                "it.|them.|this book.|my car.|your dog.|the house.|him.|coffee.|that song.",
-            ),
         },
     ),
     "dates": ModelPlan(

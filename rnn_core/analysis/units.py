@@ -8,12 +8,12 @@ import numpy as np
 
 from rnn_core.arrays import Array, Side, as_vectors
 from rnn_core.checks import known, within
-from rnn_core.data import text
 from rnn_core.errors import InputError
 from rnn_core.network import losses
 from rnn_core.network.feed import Hold
 from rnn_core.tracing.edits import Edit, region
 from rnn_core.tracing.plan import Plan, make_plan
+from rnn_core.tracing.reading import splitter
 from rnn_core.tracing.record import Trace
 from rnn_core.tracing.run import run_plan
 from rnn_core.tracing.stored import settings_for
@@ -130,7 +130,7 @@ def passages_plan(plan: Plan) -> Plan | None:
     model = plan.settings.model
     if model is None or model.interface.features:
         return None
-    tokenize = partial(text.split, tokenizer=model.interface.tokenizer, known=model.interface.vocabulary)
+    tokenize = partial(splitter(model), tokenizer=model.interface.tokenizer, known=model.interface.vocabulary)
     rows = [
         row for passage in model.card.passages[:1000] if (row := tokenize(passage[:1000])[:_PASSAGE_STEPS])
     ]

@@ -9,7 +9,11 @@ from typing import Literal, TypeAlias
 
 import regex
 
-TokenizerName: TypeAlias = Literal["words", "characters", "keras_tokenizer", "keras_text_vectorization"]
+from rnn_core.data import subwords
+
+TokenizerName: TypeAlias = Literal[
+    "words", "characters", "subwords", "keras_tokenizer", "keras_text_vectorization"
+]
 
 PADDING, START, END, UNKNOWN = "<pad>", "<start>", "<end>", "[UNK]"
 
@@ -19,6 +23,7 @@ _WORD_OR_SYMBOL = regex.compile(
     r"[\p{L}\p{M}\p{N}]+(?:['\u200c\u200d][\p{L}\p{M}\p{N}]+)*|\p{RI}{2}|(?![\s\p{Cc}\p{Cf}])\X"
 )
 _CHARACTER = regex.compile(r"\p{RI}{2}|\X")
+_LINE_BREAK = regex.compile(r"\r\n?|\n")
 _MARK = regex.compile(r"\p{P}")
 _VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}]")
 _PILE_OF_ACCENTS = regex.compile(r"\p{M}{31}")
@@ -54,18 +59,34 @@ def keras_text_vectorization(text: str) -> list[str]:
 TOKENIZERS: dict[TokenizerName, Callable[[str], list[str]]] = {
     "words": words,
     "characters": characters,
+    "subwords": words,  # until a vocabulary says how to divide them
     "keras_tokenizer": keras_tokenizer,
     "keras_text_vectorization": keras_text_vectorization,
 }
 
 
+def token_noun(tokenizer: TokenizerName) -> str:
+    return {"characters": "character", "subwords": "sub-word"}.get(tokenizer, "word")
+
+
 def split(text: str, tokenizer: TokenizerName, known: Container[str] = ()) -> list[str]:
     """A model that was trained on a file's own tokens may know “u.s.” whole, which `words` would cut up."""
+    if tokenizer == "subwords" and known:
+        return [piece for word in words(text) for piece in subwords.divided(word, known)]
     if tokenizer != "words" or not known:
         return TOKENIZERS[tokenizer](text)
     return [
         token for piece in text.lower().split() for token in ([piece] if piece in known else words(piece))
     ]
+
+
+def running(text: str, tokenizer: TokenizerName, known: Container[str] = ()) -> list[str]:
+    """Of running text, in which a line break is a token too."""
+    first, *others = _LINE_BREAK.split(text)
+    tokens = split(first, tokenizer, known)
+    for line in others:
+        tokens += ["\n", *split(line, tokenizer, known)]
+    return tokens
 
 
 @dataclass(frozen=True)
@@ -112,7 +133,7 @@ def words_by_id(vocabulary: Mapping[str, int]) -> dict[int, str]:
 
 def lines(text: str) -> list[str]:
     """A sentence a line, without the blank ones. `str.splitlines` would also divide at U+0085."""
-    return [line for line in regex.split(r"\r\n?|\n", text) if is_visible(line)]
+    return [line for line in _LINE_BREAK.split(text) if is_visible(line)]
 
 
 def is_visible(text: str) -> bool:
@@ -145,12 +166,28 @@ class Spacing:
                         votes[match[0]] += -1 if neighbour.isspace() else 1
         return cls(*("".join(sorted(+votes)) for votes in (before, after)))
 
-    def join(self, tokens: Sequence[str]) -> str:
-        before, after = set(self.tight_before), set(self.tight_after)
-        return "".join(
-            token if at == 0 or token in before or tokens[at - 1] in after else f" {token}"
-            for at, token in enumerate(tokens)
-        )
+    def spaced(self, tokens: Sequence[str], tokenizer: TokenizerName, after: str = "") -> list[str]:
+        """Each token as it is written, with any space before it. They follow the token `after`, if any."""
+        if tokenizer == "characters":
+            return list(tokens)
+        tight_before, tight_after = {*self.tight_before, "\n"}, {*self.tight_after, "\n", ""}
+        written = []
+        for previous, token in zip([after, *tokens], tokens, strict=False):
+            if tokenizer == "subwords" and subwords.goes_on(token):
+                written.append(token.removeprefix(subwords.GOES_ON))
+            elif token in tight_before or previous in tight_after or _is_elided(previous, tokenizer):
+                written.append(token)
+            else:
+                written.append(f" {token}")
+        return written
+
+    def join(self, tokens: Sequence[str], tokenizer: TokenizerName = "words") -> str:
+        return "".join(self.spaced(tokens, tokenizer))
+
+
+def _is_elided(token: str, tokenizer: TokenizerName) -> bool:
+    """As in “l'”. Only sub-words end a word there."""
+    return tokenizer == "subwords" and len(token) > 1 and token.endswith("'")
 
 
 def is_padding(token: str) -> bool:

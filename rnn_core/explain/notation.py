@@ -52,6 +52,16 @@ _NOTATIONS = {
     "allowed": Notation("allowed", "mask", "1 if the softmax counts this score, and else 0", 1),
     "log_of_total": Notation("logΣ", "log of the total", "the log of the sum of exp(score)", 1),
     "shares": Notation("α", "attention", "how much this step takes of another step's value", 1),
+    "attention": Notation("α", "attention", "how much of the state at one input step goes into the blend", 1),
+    "attention.out": Notation(
+        "ctx", "context", "the encoder's states, each times its attention, added up", 1
+    ),
+    "query.out": Notation("q", "query", "what the decoder is looking for", 1),
+    "key.out": Notation("k", "key", "what this step of the input has to offer", 1),
+    "score.out": Notation("score", "attention score", "how much this step deserves to be looked at", 1),
+    "weighted.out": Notation("αH", "weighted state", "this step's state, times its attention", 1),
+    "both.out": Notation("both", "state and context", "the decoder's state and its context, side by side", 1),
+    "informed.out": Notation("H̃", "informed state", "the decoder's state, after it has looked back", 1),
     "v": Notation("v", "score weights", "a trainable weight from one unit of a pair to its score"),
     "leak": Notation("a", "leak", "the trainable factor for what is below 0"),
     "value": Notation("K", "constant", "a number that is the same for every row"),
@@ -98,6 +108,8 @@ def notation(network: Network, name: str, *, scored: bool = True) -> Notation:
     for recurrent, lane in network.lanes():
         if lane == owner and own not in ("output", "dropped_x", "dropped_h", *recurrent.cell.given):
             return _in_cell(recurrent, own)
+    if name in _NOTATIONS:
+        return _NOTATIONS[name]
     own, head = re.sub(r"_\d+$", "", own), re.search(r"_(\d+)$", own)
     found = _NOTATIONS.get(f"{owner.rstrip('0123456789')}.{own}") or _NOTATIONS[own.removeprefix("decoder_")]
     if head:

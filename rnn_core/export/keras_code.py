@@ -59,7 +59,7 @@ def _is_explicit(subject: Subject, prefix: str) -> bool:
     # Bidirectional drops the mask that it found when it is also given an initial state.
     is_found = subject.pads_with_zeros(prefix) and not subject.has_first_states
     # Keras 3.16.0 drops it after a recurrent layer, so the layers above would read the padding.
-    is_carried = len(subject.stack("encoder")) == 1
+    is_carried = len(subject.stack("encoder")) == 1 and subject.attention == "none"
     return subject.first.mask and not (is_found and is_carried) and (is_padded or has_ids)
 
 
@@ -73,11 +73,40 @@ def _input(subject: Subject, name: str) -> str:
 def _layers(subject: Subject) -> Iterator[str]:
     yield from _stack(subject, "encoder")
     if subject.readout == "decoder":
+        if subject.attention != "none":
+            yield "encoded = x"
         yield from _stack(subject, "decoder")
+        if subject.attention != "none":
+            yield from _attending(subject)
+    elif subject.attention != "none":
+        yield from _pooling(subject)
     elif subject.readout == "last_step":
         yield "x = x[:, -1]"
     output = subject.trace.network.output
     yield f'y = layers.Dense({subject.head.outputs}, activation="{output}", name="head")(x)'
+
+
+def _attending(subject: Subject) -> Iterator[str]:
+    mask = ", mask=[None, mask]" if _is_explicit(subject, "") else ""
+    if subject.attention == "dot":
+        yield f"context = layers.Attention()([x, encoded]{mask})"
+    else:
+        yield f"queries, keys = {_dense(subject, 'query')}(x), {_dense(subject, 'key')}(encoded)"
+        yield f'context = layers.AdditiveAttention(name="attention")([queries, encoded, keys]{mask})'
+    yield f"x = {_dense(subject, 'informed')}(layers.concatenate([x, context]))"
+
+
+def _pooling(subject: Subject) -> Iterator[str]:
+    keys = "x" if subject.attention == "dot" else f"{_dense(subject, 'key')}(x)"
+    yield f"scores = {_dense(subject, 'score')}({keys})"
+    if _is_explicit(subject, ""):
+        yield "scores = keras.ops.where(keras.ops.expand_dims(mask, -1), scores, -1e9)"
+    yield "x = keras.ops.sum(keras.ops.softmax(scores, axis=1) * x, axis=1)"
+
+
+def _dense(subject: Subject, name: str) -> str:
+    layer = subject.denses[name]
+    return f'layers.Dense({layer.outputs}, activation="{layer.activation}", name="{name}")'
 
 
 def _stack(subject: Subject, side: Side) -> Iterator[str]:
@@ -101,7 +130,8 @@ def _stack(subject: Subject, side: Side) -> Iterator[str]:
         elif subject.has_first_states:
             starts = ", ".join(f"{lane}_{state}0" for lane in layer.lanes for state in subject.states)
             call += f", initial_state=[{starts}]"
-        made = _recurrent(layer, layer is not stack[-1] or subject.readout != "final", hands_over)
+        is_read_once = layer is stack[-1] and subject.readout == "final" and subject.attention == "none"
+        made = _recurrent(layer, not is_read_once, hands_over)
         yield f"x, *{layer.name} = {made}({call})" if hands_over else f"x = {made}({call})"
 
 

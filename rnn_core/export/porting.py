@@ -15,6 +15,7 @@ from rnn_core.network.graph import Layer, Network
 from rnn_core.network.imported_layers import Normalize
 from rnn_core.network.layers import Dense, Embedding, Input, Readout
 from rnn_core.network.recurrent import Recurrent
+from rnn_core.tracing.design import attention_of
 from rnn_core.tracing.record import Trace
 
 Convention: TypeAlias = Literal["page", "keras", "pytorch"]
@@ -48,13 +49,14 @@ class Module:
 def is_classic_stack(network: Network) -> bool:
     """Whether it is like layers, with the options that both frameworks have, under one Dense layer."""
     *below, head = network.layers
+    is_attending = attention_of(network) != "none"  # a setting built all of its layers
     stack = [layer for layer in below if isinstance(layer, Recurrent)]
     sizes = {(layer.units, layer.bidirectional) for layer in network.encoder()}
     options = {(one.kind, one.activation, one.gate_activation, one.reset_after, one.mask) for one in stack}
     kind, activation, gate_activation, reset_after, _ = min(options)
     return (
-        all(isinstance(layer, Input | Embedding | Recurrent | Readout) for layer in below)
-        and network.is_plain
+        (is_attending or all(isinstance(layer, Input | Embedding | Recurrent | Readout) for layer in below))
+        and (is_attending or network.is_plain)
         and isinstance(head, Dense)
         and len(sizes) == len(options) == 1
         and kind in CLASSIC

@@ -88,7 +88,10 @@ def _modules(subject: Subject) -> Iterator[str]:
             if layer.bidirectional:
                 options.append("bidirectional=True")
             yield f"self.{name} = nn.{layer.kind.upper()}({', '.join(options)}, batch_first=True)"
-    yield f"self.head = nn.Linear({subject.head.inputs}, {subject.head.outputs})"
+    for name, dense in subject.denses.items():
+        yield f"self.{name} = nn.Linear({dense.inputs}, {dense.outputs})"
+    if "query" in subject.denses:
+        yield f'self.attention = nn.ParameterDict({{"v": torch.ones({subject.denses["query"].outputs})}})'
 
 
 def _forward(subject: Subject, *, is_packed: bool) -> Iterator[str]:
@@ -112,10 +115,36 @@ def _forward(subject: Subject, *, is_packed: bool) -> Iterator[str]:
         for state in subject.states if two_way else ():
             yield f"{state}_n = torch.cat([{state}_n[0::2], {state}_n[1::2]], dim=-1)  # both directions"
         start = f", {together('{}_n')}"
+        if subject.attention != "none":
+            yield "encoded = output"
         yield f"output, _ = {call('decoder', 'self.decoder_embedding(decoder_ids)', 'decoder_mask', start)}"
+        if subject.attention != "none":
+            yield from _attending(subject)
+    elif subject.attention != "none":
+        yield from _pooling(subject)
+        read = "(attention * output).sum(dim=1)"
     elif subject.readout == "final":
         read = "torch.cat([h_n[-2], h_n[-1]], dim=-1)" if two_way else "h_n[-1]"
     elif subject.readout == "last_step":
         # Packed, `output` is zero at padding, where one direction alone would have carried its state.
         read = "h_n[-1]" if is_packed and not two_way else "output[:, -1]"
     yield f"return self.head({read}){ENDINGS[subject.trace.network.output]}"
+
+
+def _attending(subject: Subject) -> Iterator[str]:
+    if subject.attention == "dot":
+        yield "scores = output @ encoded.transpose(1, 2)"
+    else:
+        yield "pairs = self.query(output)[:, :, None] + self.key(encoded)[:, None]"
+        yield 'scores = pairs.tanh() @ self.attention["v"]'
+    if subject.first.mask:
+        yield "scores = scores.masked_fill(~mask[:, None], -torch.inf)"
+    yield "context = scores.softmax(dim=-1) @ encoded"
+    yield "output = self.informed(torch.cat([output, context], dim=-1)).tanh()"
+
+
+def _pooling(subject: Subject) -> Iterator[str]:
+    yield f"scores = self.score({'output' if subject.attention == 'dot' else 'self.key(output).tanh()'})"
+    if subject.first.mask:
+        yield "scores = scores.masked_fill(~mask[..., None], -torch.inf)"
+    yield "attention = scores.softmax(dim=1)"

@@ -62,6 +62,15 @@ class Subject:
         return self.trace.plan.settings.readout
 
     @property
+    def attention(self) -> str:
+        return self.trace.plan.settings.attention
+
+    @property
+    def denses(self) -> dict[str, Dense]:
+        """By name, with the head last."""
+        return {layer.name: layer for layer in self.trace.network.layers if isinstance(layer, Dense)}
+
+    @property
     def restarts(self) -> list[int]:
         return [] if self.trace.feed.stateful else list(self.trace.feed.cuts)
 

@@ -15,6 +15,7 @@ from rnn_core.network.imported_layers import Flatten
 from rnn_core.network.layers import Dense, Embedding, Readout
 from rnn_core.network.recurrent import Recurrent
 from rnn_core.network.sliding import Convolve
+from rnn_core.tracing.design import attention_of
 from rnn_core.tracing.plan import make_plan, outline
 from rnn_core.tracing.settings import Settings
 from rnn_core.tracing.task import read_task
@@ -172,7 +173,7 @@ def _notes(network: Network, convention: Convention, reset_after: bool) -> list[
             notes.append("PyTorch's layers lack these activations, so these are the shapes of its own.")
         if len(grus) < len(stack):
             notes.append("There are two biases where Keras has one. They are only ever added.")
-    if convention != "page" and not network.is_plain:
+    if convention != "page" and not network.is_plain and attention_of(network) == "none":
         notes.append(
             "The layers are listed as they were imported. Your framework may name, group and count some of "
             "them otherwise, such as an attention's or a batch normalization's."

@@ -6,6 +6,7 @@ docs/models.md describes the format. Every later version has to go on reading th
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from math import prod
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ from safetensors.numpy import save
 
 from rnn_core import limits
 from rnn_core.arrays import Tensors, shape_text
+from rnn_core.data import ngrams
 from rnn_core.errors import InputError
 from rnn_core.model import version_1
 from rnn_core.model.soundness import is_sound
@@ -31,6 +33,7 @@ from rnn_core.network.sliding import Convolve, PoolWindows, Slide
 FORMAT, VERSION = "rnn-lens", 2
 IN_A_SAVED_TRACE = "captured"  # the array under which a captured trace's .npz holds such a file
 _RECORDED = "recorded."
+_GRAMS, _COUNTS = "ngrams.ids", "ngrams.counts"
 # What a file calls each kind of layer. These words stay, whatever becomes of the classes.
 _KINDS: dict[str, type] = {
     "input": Input,
@@ -82,6 +85,8 @@ def to_bytes(model: Model, dtype: Literal["float32", "float16"] = "float32") -> 
     described = _METADATA.dump_json(_Metadata(layers, model.network.output, model.interface, model.card))
     weights = {name: np.ascontiguousarray(weight, dtype) for name, weight in model.weights.items()}
     weights |= {f"{_RECORDED}{name}": array for name, array in model.recorded.items()}
+    if model.ngrams:
+        weights |= {_GRAMS: model.ngrams.grams, _COUNTS: model.ngrams.counts}
     return save(weights, {"format": FORMAT, "version": str(VERSION), "model": described.decode()})
 
 
@@ -93,11 +98,23 @@ def read(path: Path) -> Model:
             for name in model.network.weight_layouts
         }
         recorded = _recorded(file, model) if model.card.capture else {}
+        counted = _ngrams(file, model) if _GRAMS in list(file.keys()) else None
     for name, weight in weights.items():
         if not recorded and not np.isfinite(weight).all():  # a capture may be of just that
             raise InputError(f"The weight {name} holds NaN or infinity. {_AGAIN}", "file")
         weight.flags.writeable = False  # every trace of the model shares it
-    return replace(model, weights=weights, recorded=recorded)
+    return replace(model, weights=weights, recorded=recorded, ngrams=counted)
+
+
+def _ngrams(file: Any, model: Model) -> ngrams.NGrams:
+    [words] = model.network.tensors["logits"].shape
+    if {file.get_slice(name).get_dtype() for name in (_GRAMS, _COUNTS)} <= {"U8", "U16", "U32"}:
+        grams, counts = file.get_tensor(_GRAMS), file.get_tensor(_COUNTS)
+        rows, n = grams.shape if grams.ndim == 2 else (0, 0)
+        is_table = 0 < rows <= ngrams.MOST_GRAMS and 0 < n <= ngrams.LONGEST and counts.shape == (rows,)
+        if is_table and grams.max() < words and words**n < 2**63:
+            return ngrams.NGrams(grams, counts, words)
+    raise InputError(f"The file's counts of n-grams do not fit its vocabulary. {_AGAIN}", "file")
 
 
 def _recorded(file: Any, model: Model) -> Tensors:
@@ -127,6 +144,11 @@ def _recorded(file: Any, model: Model) -> Tensors:
 def is_native(path: Path) -> bool:
     with _opened(path) as file:
         return bool((file.metadata() or {}).get("format") == FORMAT)
+
+
+def count_ngrams(path: Path) -> int:
+    with _opened(path) as file:
+        return prod(file.get_slice(_COUNTS).get_shape()) if _COUNTS in list(file.keys()) else 0
 
 
 def read_outline(path: Path) -> Model:

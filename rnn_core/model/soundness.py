@@ -13,7 +13,7 @@ from rnn_core.network.imported_layers import Activate, Flatten, Pool
 from rnn_core.network.layers import Dense, Embedding, Input, Readout
 from rnn_core.network.recurrent import Recurrent
 from rnn_core.network.sliding import STEPS_TO_COMPARE, Slide
-from rnn_core.tracing.design import build_network, design_of
+from rnn_core.tracing.design import attention_of, build_network, design_of
 from rnn_core.tracing.task import END_ID, START_ID
 
 
@@ -34,12 +34,15 @@ def _fits(network: Network, interface: Interface) -> bool:
         return False
     if not network.encoder() or layers[-1].output != "logits":
         return False
-    if interface.readout not in ("decoder", "feedback") and not _is_a_graph(network, interface):
+    is_our_own = interface.readout in ("decoder", "feedback") or attention_of(network) != "none"
+    if not is_our_own and not _is_a_graph(network, interface):
         return False
     design = design_of(network, interface.readout)
     design.check_wiring()
     outputs, words, said = design.outputs or 0, interface.vocabulary, interface.decoder_vocabulary
 
+    if is_our_own and network != build_network(design, layers[0], outputs, network.output):
+        return False
     if design.vocab_size is None:
         reads = len(interface.features) == design.embed_dim and not words
     else:
@@ -47,21 +50,22 @@ def _fits(network: Network, interface: Interface) -> bool:
         reads &= 0 <= interface.padding_id < design.vocab_size
     if not (reads and all(feature.scale > 0 for feature in interface.features)):
         return False
+    if interface.is_stream and not (network.guesses_next_token and _has_rows(words, design.vocab_size)):
+        return False
     if interface.medium and not _fits_its_medium(network, interface, outputs):
         return False
     if interface.readout not in ("decoder", "feedback"):
         return len(interface.labels) in (0, outputs, 2 if outputs == 1 else 0)
 
-    def has_rows(vocabulary: dict[str, int], rows: int | None) -> bool:
-        return text.UNKNOWN in vocabulary and all(0 < number < (rows or 0) for number in vocabulary.values())
-
-    if network != build_network(design, layers[0], outputs, network.output) or not has_rows(
-        words, design.vocab_size
-    ):
+    if not _has_rows(words, design.vocab_size):
         return False
     if interface.readout == "feedback":
         return outputs == design.vocab_size
-    return has_rows(said, outputs) and (said.get(text.START), said.get(text.END)) == (START_ID, END_ID)
+    return _has_rows(said, outputs) and (said.get(text.START), said.get(text.END)) == (START_ID, END_ID)
+
+
+def _has_rows(vocabulary: dict[str, int], rows: int | None) -> bool:
+    return text.UNKNOWN in vocabulary and all(0 < number < (rows or 0) for number in vocabulary.values())
 
 
 def _fits_its_medium(network: Network, interface: Interface, outputs: int) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 from rnn_core.arrays import Tensors
 from rnn_core.data.media.medium import Line, Medium
+from rnn_core.data.ngrams import NGrams
 from rnn_core.data.padding import End
 from rnn_core.data.text import Rules, Spacing, TokenizerName
 from rnn_core.errors import Notice
@@ -45,6 +46,7 @@ class Interface:
     rules: Rules | None = None
     mask_value: float | None = None  # a step whose features all equal it is padding
     medium: Medium | None = None
+    is_stream: bool = False  # it was trained on running text, which has line breaks and no end
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Measure:
     baseline: float
     baseline_rule: str
     examples: int
+    of: str = "example"  # what those are. In running text, each token is one.
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,7 @@ class Card:
     credit: str = ""
     weaknesses: str = ""
     score: Measure | None = None
+    overlap: dict[str, float] = field(default_factory=dict)  # a translator's BLEU and chrF, from 0 to 1
     recipe: dict[str, bool | int | float | str | None] = field(default_factory=dict)
     texts: list[str] = field(default_factory=list)  # to open the model with
     inputs: list[list[list[float]]] = field(default_factory=list)
@@ -129,6 +133,12 @@ class Model:
     card: Card = field(repr=False)
     # Of a captured layer: its inputs, mask, first states and dropout masks, and the gradients that came back.
     recorded: Tensors = field(default_factory=dict, repr=False)
+    ngrams: NGrams | None = field(default=None, repr=False)  # of a language model's training text
+
+    @property
+    def is_language_model(self) -> bool:
+        """Whether its outputs are guesses at the next token."""
+        return self.network.guesses_next_token and not self.interface.labels
 
     def received(self) -> Tensors:
         """By the tensor that each gradient came back to."""

@@ -12,6 +12,7 @@ from rnn_core.engine.operations import MULTIPLY, SUBTRACT, Apply
 from rnn_core.engine.sequences import AT_EACH_STEP, JOIN, Columns
 from rnn_core.network.tensors import NamedLayer, Tensor
 
+ATTENTION = "attention"  # a network of our own has one such layer, and its shares go by the same name
 _MOST_HEADS = 32
 
 
@@ -34,6 +35,10 @@ class Softmax(NamedLayer):
     over_steps: bool = False
     mask: bool = False  # whether padding gets no share
     gives_log: bool = False
+
+    @property
+    def output(self) -> str:
+        return ATTENTION if self.name == ATTENTION else super().output
 
     @property
     def title(self) -> str:
@@ -78,6 +83,8 @@ class Attend(NamedLayer):
     @property
     def alignments(self) -> list[str]:
         """For each head the tensor of its shares: rows × steps × attended steps."""
+        if self.name == ATTENTION:
+            return [ATTENTION]
         return [f"{self.name}.shares{self._number(head)}" for head in range(self.heads)]
 
     def weights(self) -> list[Weight]:

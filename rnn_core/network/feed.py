@@ -22,6 +22,10 @@ class Batch:
         ids, inputs = (None if array is None else array[rows] for array in (self.ids, self.inputs))
         return Batch(self.mask[rows], ids, inputs, {name: it[rows] for name, it in self.kept.items()})
 
+    def first_step(self) -> "Batch":
+        ids, inputs = (None if array is None else array[:, :1] for array in (self.ids, self.inputs))
+        return Batch(self.mask[:, :1], ids, inputs)
+
 
 @dataclass(frozen=True)
 class Hold:

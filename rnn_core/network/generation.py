@@ -4,25 +4,57 @@ This only chooses the tokens. The run is then traced as if they had been given, 
 passes through a choice.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from rnn_core.arrays import Array, Side, Tensors
-from rnn_core.network.feed import Batch, Feed, Hold
+from rnn_core.arrays import Array, Tensors
+from rnn_core.network.feed import Batch, Feed
 from rnn_core.network.graph import Network
-from rnn_core.network.layers import Embedding
 from rnn_core.network.losses import outputs
-from rnn_core.network.recurrent import Recurrent
 from rnn_core.network.seeding import generator
+from rnn_core.network.stepping import Stepper
 
 
 @dataclass(frozen=True)
 class Sampling:
     most: Array  # for each row, how many outputs to choose at most
-    end_id: int = 0
+    end_id: int | None = 0
     temperature: float = 0.0  # 0 always takes the top guess
     seed: int = 0
+    top_k: int | None = None  # only so many of the likeliest may be drawn
+    top_p: float = 1.0  # and only the likeliest that together reach this probability
+    padding_id: int | None = None  # is never chosen
+
+    def possible(self, logits: Array) -> Array:
+        if self.padding_id is None:
+            return logits
+        return np.where(np.arange(logits.shape[-1]) == self.padding_id, -np.inf, logits)
+
+    def narrowed(self, logits: Array) -> Array:
+        """With −∞ for what cannot be drawn. The temperature acts first, then top-k, then top-p."""
+        logits = self.possible(logits)
+        if not self.temperature or (self.top_k is None and self.top_p == 1):
+            return logits
+        order = np.argsort(-logits, axis=-1, kind="stable")
+        ranked = np.take_along_axis(logits, order, -1)
+        if self.top_k is not None:
+            ranked[..., self.top_k :] = -np.inf
+        if self.top_p < 1:
+            shares = self._shares(ranked)
+            ranked[shares.cumsum(axis=-1) - shares >= self.top_p] = -np.inf
+        return np.take_along_axis(ranked, np.argsort(order, axis=-1), -1)
+
+    def chances(self, logits: Array) -> Array:
+        """Of each output to be the one that is chosen."""
+        logits = self.narrowed(logits)
+        if self.temperature:
+            return self._shares(logits)
+        return np.asarray(np.arange(logits.shape[-1]) == logits.argmax(axis=-1)[..., None], float)
+
+    def _shares(self, logits: Array) -> Array:
+        below_the_top = logits.astype(float) - logits.max(axis=-1, keepdims=True)
+        return outputs(below_the_top / self.temperature, "softmax")
 
 
 def run_free(network: Network, weights: Tensors, feed: Feed, sampling: Sampling) -> tuple[Batch, Array]:
@@ -30,20 +62,8 @@ def run_free(network: Network, weights: Tensors, feed: Feed, sampling: Sampling)
 
     Gives what was read, and what was chosen at each of those steps.
     """
-    side: Side = "decoder" if feed.decoder else "encoder"
-    prompt, state = feed.on(side), feed.initial_state
-    if feed.decoder:
-        # Reading the source once, along with the start token, yields the state that is handed over.
-        values = network.forward(feed, weights).values
-        first = max(at for at, layer in enumerate(network.layers) if isinstance(layer, Embedding))
-        decoder = [
-            replace(layer, starts_from=()) if isinstance(layer, Recurrent) else layer
-            for layer in network.layers[first:]
-        ]
-        network = replace(network, layers=tuple(decoder))
-        states = [f"{lane}.{name}" for layer, lane in network.lanes() for name in layer.cell.states]
-        state = {name: values[f"{name}0"] for name in states}
-
+    stepper = Stepper(network, weights, feed)
+    prompt, state = stepper.prompt, stepper.first_state
     given = prompt.ids if prompt.ids is not None else prompt.inputs
     assert given is not None
     lengths = prompt.mask.sum(axis=1)
@@ -58,13 +78,7 @@ def run_free(network: Network, weights: Tensors, feed: Feed, sampling: Sampling)
         if step < given.shape[1]:
             current[step < lengths] = given[step < lengths, step]
         current[~alive] = 0
-        if step in feed.cuts and not feed.stateful:
-            state = {name: np.zeros_like(value) for name, value in state.items()}
-
-        batch = _batch(prompt, alive[:, None], current[:, None])
-        one_step = Feed(batch, batch, state, feed.dropout_masks, holds=_holds_at(network, feed, step))
-        run = network.forward(one_step, weights)
-        state, logits = network.final_states(run), run.values["logits"][:, 0]
+        logits, state = stepper.step(step, _batch(prompt, alive[:, None], current[:, None]), state)
         read.append(current)
         real.append(alive)
 
@@ -72,7 +86,7 @@ def run_free(network: Network, weights: Tensors, feed: Feed, sampling: Sampling)
         if prompt.ids is None:
             chosen.append(outputs(logits, network.output))
         else:
-            chosen.append(_choose(logits, sampling.temperature, randoms))
+            chosen.append(_choose(sampling.narrowed(logits), sampling.temperature, randoms))
             alive &= (step + 1 < lengths) | (chosen[-1] != sampling.end_id)
         if not alive.any():
             break
@@ -88,15 +102,3 @@ def _choose(logits: Array, temperature: float, randoms: list[np.random.Generator
 
 def _batch(like: Batch, mask: Array, content: Array) -> Batch:
     return Batch(mask, inputs=content) if like.ids is None else Batch(mask, ids=content)
-
-
-def _holds_at(network: Network, feed: Feed, step: int) -> list[Hold]:
-    """A hold without a time axis is on a first state."""
-    holds = []
-    for hold in feed.holds:
-        tensor = network.tensors.get(hold.name)
-        if tensor and tensor.has_steps and (narrowed := hold.narrowed(1, step)):
-            holds.append(narrowed)
-        elif tensor and not tensor.has_steps and step == 0:
-            holds.append(hold)
-    return holds

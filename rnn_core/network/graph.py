@@ -102,6 +102,18 @@ class Network:
             self.axes or is_special or any(isinstance(it, Reverse | Dropped) for it in self.layers)
         )
 
+    @cached_property
+    def guesses_next_token(self) -> bool:
+        """Whether it has an output for each word at each step, which no later step has had a say in."""
+        first, *others = self.layers
+        for layer in others:
+            if isinstance(layer, Recurrent) and (layer.bidirectional or layer.starts_from):
+                return False
+            if not isinstance(layer, Recurrent | Dense | Activate | Leak | Normalize):
+                return False
+        has_all_words = isinstance(first, Embedding) and self.tensors["logits"].shape == (first.words,)
+        return has_all_words and self.is_plain and self.output == "softmax"
+
     def require_plain(self) -> None:
         if not self.is_plain:
             raise InputError(
@@ -176,13 +188,7 @@ class Network:
     def forward(self, feed: Feed, weights: Tensors, executor: Executor = fast) -> Forward:
         if self.axes:
             feed = replace(feed, axes=self.axes, output_side=self.tensors[self.layers[-1].output].side)
-        run = Forward(feed, weights, executor, feed.given())
-        for node in self.nodes:
-            if isinstance(node, Scan):
-                node.forward(run)
-            else:
-                run.keep(node.out, evaluate(node.expression, run.read))
-        return run
+        return run_nodes(self.nodes, Forward(feed, weights, executor, feed.given()))
 
     def backward(self, run: Forward, start: Tensors, *, of_weights: bool = True) -> Backward:
         """Send `start` back through the nodes. It holds a gradient for `logits`, and may for any state."""
@@ -205,6 +211,15 @@ class Network:
             for layer, lane in self.lanes()
             for state in layer.cell.states
         }
+
+
+def run_nodes(nodes: list[Node], run: Forward) -> Forward:
+    for node in nodes:
+        if isinstance(node, Scan):
+            node.forward(run)
+        else:
+            run.keep(node.out, evaluate(node.expression, run.read))
+    return run
 
 
 class _Wiring:

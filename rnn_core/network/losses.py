@@ -36,6 +36,8 @@ class Objective:
     # Of a captured layer: by tensor, the gradient that its owner's loss sent back. The figure is then
     # Σ value × that gradient, which has the same slopes as that loss.
     received: Tensors | None = None
+    # In training: the share of a target that is spread over all classes. The loss is reported without it.
+    smoothing: float = 0.0
 
     @property
     def name(self) -> ObjectiveName:
@@ -72,6 +74,9 @@ def score(values: Tensors, objective: Objective) -> Score:
     else:
         measure = {"softmax": _cross_entropy, "sigmoid": _binary_cross_entropy, "linear": _squared_error}
         y, losses, slopes = measure[objective.output](logits, targets)
+        if objective.smoothing and objective.output == "softmax":
+            slopes -= objective.smoothing / logits.shape[-1]
+            slopes[*np.indices(targets.shape, sparse=True), targets] += objective.smoothing
     ignored = ~objective.counted
     losses[ignored] = 0
     slopes[ignored] = 0

@@ -23,6 +23,13 @@ def descend(weights: Tensors, gradients: Tensors, learning_rate: float, clip: fl
     return {name: weight - rate * gradients[name] for name, weight in weights.items()}
 
 
+def decay(weights: Tensors, share: float) -> None:
+    """Shrinks the matrices in place, so that only what the gradient keeps asking for stays large."""
+    for weight in weights.values():
+        if weight.ndim == 2:
+            weight *= max(0, 1 - share)
+
+
 @dataclass
 class Adam:
     """Steps along a running mean of each gradient, divided by the root of its running mean square."""

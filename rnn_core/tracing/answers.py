@@ -37,6 +37,22 @@ def word_names(vocabulary: Mapping[str, int], zero: str) -> dict[int, str]:
     return text.words_by_id(vocabulary) | {0: zero}
 
 
+def next_token_names(settings: Settings, vocabulary: Mapping[str, int]) -> dict[int, str]:
+    interface = settings.model.interface if settings.model else None
+    if interface and not interface.zero_is_padding and 0 in vocabulary.values():
+        return text.words_by_id(vocabulary)
+    return word_names(vocabulary, text.PADDING if interface and interface.is_stream else text.END)
+
+
+def next_token_answers(settings: Settings, reading: Reading, outputs: int) -> Answers:
+    """Running text has no end to guess, so its last step is not scored."""
+    ids, real = reading.batch.ids, reading.batch.mask
+    assert ids is not None
+    targets = next_tokens(ids, real)
+    scored = real & (targets != 0) if settings.model and settings.model.interface.is_stream else real
+    return Answers(outputs, targets, scored, next_token_names(settings, reading.vocabulary))
+
+
 def read_answers(settings: Settings, reading: Reading, words: int) -> Answers:
     """`reading` is the batch that the outputs stand over, and `words` the size of its vocabulary."""
     real, output = reading.batch.mask, settings.output_function
@@ -59,13 +75,7 @@ def read_answers(settings: Settings, reading: Reading, words: int) -> Answers:
         usual = words if could_predict_words else max(2, len(labels)) if output == "softmax" else 1
         outputs = settings.outputs or usual
         if could_predict_words and outputs == words and settings.readout == "each_step":
-            assert reading.batch.ids is not None
-            return Answers(
-                outputs,
-                next_tokens(reading.batch.ids, real),
-                scored,
-                word_names(reading.vocabulary, text.END),
-            )
+            return next_token_answers(settings, reading, outputs)
         return Answers(outputs, None, scored, dict(enumerate(labels)))
 
     entries = _entries(settings.targets, reading, each_step)

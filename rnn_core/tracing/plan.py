@@ -8,6 +8,7 @@ import numpy as np
 from rnn_core import limits
 from rnn_core.arrays import Layout, Tensors, shape_text
 from rnn_core.checks import known, numbers
+from rnn_core.data.text import Spacing
 from rnn_core.errors import InputError, Notice
 from rnn_core.network.attention import Attend
 from rnn_core.network.feed import Hold
@@ -61,6 +62,15 @@ class Plan:
             message = "The backward direction has already read the word that each step is asked to predict."
             notices.append(Notice("sees_the_answer", f"{message} Give labels to make this a fair task."))
         return notices
+
+    @property
+    def is_language_model(self) -> bool:
+        """Whether its outputs are guesses at the next token of its own input."""
+        return self.network.guesses_next_token and self.settings.targets is None and not self.settings.labels
+
+    @property
+    def spacing(self) -> Spacing:
+        return self.settings.model.interface.spacing if self.settings.model else Spacing()
 
     def work_for(self, rows: int, dtype: str | None = None) -> int:
         """Of one more pass, over a batch of another size."""

@@ -4,10 +4,9 @@ from typing import Any
 
 from rnn_core.arrays import Array
 from rnn_core.data.media.series import forecasts
-from rnn_core.data.text import Spacing
 from rnn_core.tracing.answers import last_values
 from rnn_core.tracing.plan import Plan
-from rnn_core.tracing.task import END_ID
+from rnn_core.tracing.task import end_id
 
 
 def predict(plan: Plan, y: Array, real: Array, chosen: Array | None) -> list[Any]:
@@ -37,7 +36,16 @@ def predict(plan: Plan, y: Array, real: Array, chosen: Array | None) -> list[Any
     said = [row[first:][is_real[first:]] for row, is_real, first in zip(answers, real, firsts, strict=True)]
     if not is_class:
         return [stated(row) for row in said]
-    end = END_ID if task.decoder else 0
-    spacing = plan.settings.model.interface.spacing if plan.settings.model else Spacing()
-    join = "".join if plan.settings.tokenizer == "characters" else spacing.join
-    return [join([str(token) for token in stated(row[: [*row.tolist(), end].index(end)])]) for row in said]
+    return [as_text(plan, row.tolist()) for row in said]
+
+
+def as_text(plan: Plan, ids: list[int], after: str = "") -> str:
+    """Up to the token that ends it."""
+    end = end_id(plan.settings)
+    return "".join(as_written(plan, ids[: ids.index(end)] if end is not None and end in ids else ids, after))
+
+
+def as_written(plan: Plan, ids: list[int], after: str = "") -> list[str]:
+    """Each output with any space that goes before it."""
+    tokens = [str(plan.task.answers.names.get(number, number)) for number in ids]
+    return plan.spacing.spaced(tokens, plan.settings.tokenizer, after)

@@ -131,13 +131,11 @@ def _tokens(
         return rows, {word: int(word) for row in rows for word in row}, (), 0
 
     # A generator that was trained to begin from nothing needs a first token to read.
-    start = [text.START] * (settings.readout == "feedback" and text.START in pinned)
-    is_imported = model.card.origin is not None
-    if is_imported:
-        split = partial(text.split_as_imported, rules=model.interface.rules)
-        rows = tokenize(settings.texts, settings.tokenizer, "texts", pinned, split=split)
-    else:
-        rows = tokenize(settings.texts, settings.tokenizer, "texts", pinned, start)
+    start = [text.START] if model.interface.readout == "feedback" and text.START in pinned else []
+    texts, is_imported = settings.texts, model.card.origin is not None
+    if model.interface.is_stream:  # one text is not divided at its line breaks, and none is a new line
+        texts = [each or "\n" for each in ([texts] if isinstance(texts, str) else texts)]
+    rows = tokenize(texts, settings.tokenizer, "texts", pinned, start, splitter(model))
     notices: tuple[Notice, ...] = ()
     unknown = []
     if not any(word in pinned for word in _UNKNOWN_SPELLINGS):
@@ -155,6 +153,13 @@ def _tokens(
         notices += (Notice("empty_row", f"No token is left of sentence {number + 1}, so it is all padding."),)
     vocabulary, more = vocabulary_for([*rows, *more_words], settings.tokenizer, pinned)
     return rows, vocabulary, (*notices, *more), len(unknown)
+
+
+def splitter(model: Model | None) -> Callable[..., list[str]]:
+    """Takes a text, a tokenizer and the known words."""
+    if model and model.card.origin:
+        return partial(text.split_as_imported, rules=model.interface.rules)
+    return text.running if model and model.interface.is_stream else text.split
 
 
 def _typed_ids(rows: list[list[str]], words: int) -> list[list[str]]:

@@ -47,18 +47,9 @@ def trace(texts: Texts | None = None, **settings: Any) -> Trace:
 
 @np.errstate(all="ignore")  # overflow is something to see, so it is reported in the trace and not raised
 def run_plan(plan: Plan) -> Trace:
-    settings, task, network = plan.settings, plan.task, plan.network
-    feed = Feed(
-        task.source.batch,
-        task.decoder.batch if task.decoder else None,
-        plan.initial_state,
-        seeding.dropout_masks(network, len(task.source.lengths), settings.seed, settings.dtype),
-        plan.cuts,
-        settings.stateful,
-        plan.holds,
-    )
+    task, network = plan.task, plan.network
     answers, chosen = task.answers, None
-    weights, loss_curve = _edited(_starting_weights(plan), plan, feed)
+    feed, weights, loss_curve = prepared(plan)
 
     if task.free:
         batch, chosen = run_free(network, weights, feed.answering(task.free.prompt), task.free.sampling)
@@ -68,6 +59,21 @@ def run_plan(plan: Plan) -> Trace:
     objective = _objective(plan, answers)
     score, back = differentiate(network, weights, feed, objective)
     return Trace(plan, back, objective, score, chosen, loss_curve)
+
+
+def prepared(plan: Plan) -> tuple[Feed, Tensors, list[float]]:
+    """What a pass reads, the weights after the edits, and the loss before each step of descent."""
+    settings, task = plan.settings, plan.task
+    feed = Feed(
+        task.source.batch,
+        task.decoder.batch if task.decoder else None,
+        plan.initial_state,
+        seeding.dropout_masks(plan.network, len(task.source.lengths), settings.seed, settings.dtype),
+        plan.cuts,
+        settings.stateful,
+        plan.holds,
+    )
+    return feed, *_edited(_starting_weights(plan), plan, feed)
 
 
 def differentiate(

@@ -23,6 +23,7 @@ Texts: TypeAlias = Sequence[str | Sequence[str]]
 Whole: TypeAlias = Annotated[int, Field(ge=0, le=2**53)]
 Count: TypeAlias = Annotated[int, Field(ge=1, le=2**53)]
 Share: TypeAlias = Annotated[float, Field(ge=0, lt=1)]
+AttentionName: TypeAlias = Literal["none", "dot", "additive"]
 
 
 def about(description: str) -> Any:
@@ -39,13 +40,16 @@ class Stack:
     embed_dim: Count = 2
     layers: Count = 1
     bidirectional: bool = False
+    attention: Annotated[
+        AttentionName, about("Lets a decoder, or the one answer for a row, look back at every step.")
+    ] = "none"
     dropout: Annotated[Share, about("The share of each layer's input that is dropped in training.")] = 0.0
     recurrent_dropout: Annotated[Share, about("The same for the old state, on its way into a matrix.")] = 0.0
 
 
 @dataclass(frozen=True)
 class Design(Stack):
-    """Shorthand for a chain of layers."""
+    """Shorthand for a network's layers."""
 
     vocab_size: Annotated[Count | None, about("Embedding rows, with padding's. By default, enough.")] = None
     outputs: Annotated[Count | None, about("By default, what the data needs.")] = None
@@ -93,6 +97,12 @@ class Design(Stack):
                 "exist yet. Turn bidirectional off.",
                 "bidirectional",
             )
+        if self.attention != "none" and self.readout in ("each_step", "feedback"):
+            raise InputError(
+                "Attention looks back over a finished input, so it needs a decoder, or one answer for each "
+                "row. Set attention to none, or choose such a wiring.",
+                "attention",
+            )
         if self.readout == "decoder" and self.output not in (None, "softmax"):
             raise InputError("A decoder chooses among words, so its output must be softmax.", "output")
 
@@ -115,6 +125,8 @@ class Settings(Design):
     decoder_ids: Sequence[Sequence[int]] | None = None
     teacher_forcing: bool | None = None
     temperature: float = 0.0
+    top_k: int | None = None
+    top_p: float = 1.0
     max_steps: int | None = None
 
     reduction: Literal["sum", "mean"] = "sum"
@@ -195,6 +207,12 @@ class Settings(Design):
                 "temperature",
                 "temperature acts on a choice among words; vectors are fed back as they are. Set it to 0.",
             ),
+            (not 0 < self.top_p <= 1, "top_p", "top_p is a share of the probability: above 0, and up to 1."),
+            (
+                (self.top_k is not None or self.top_p < 1) and not self.runs_free,
+                "top_p" if self.top_k is None else "top_k",
+                "top_k and top_p narrow the choice of what is fed back. Let the network run free.",
+            ),
             (decoder_ids and not has_decoder, "decoder_ids", "decoder_ids needs readout: decoder."),
             (
                 target_texts and (targets or decoder_ids),
@@ -229,6 +247,11 @@ class Settings(Design):
                 "for vectors.",
             ),
             (
+                self.tokenizer == "subwords" and texts and self.vocabulary is None,
+                "tokenizer",
+                "Sub-words are learned in training. Choose words or characters, or give a vocabulary.",
+            ),
+            (
                 not self.stateful and not (self.chunk or self.cuts),
                 "stateful",
                 "stateful says what happens between chunks. Give a chunk length too.",
@@ -237,7 +260,7 @@ class Settings(Design):
 
 
 _WHOLE_NUMBERS = {"seed": 0} | dict.fromkeys(
-    ["units", "embed_dim", "vocab_size", "outputs", "layers", "max_len", "max_steps", "chunk"], 1
+    ["units", "embed_dim", "vocab_size", "outputs", "layers", "max_len", "max_steps", "chunk", "top_k"], 1
 )
 
 

@@ -11,6 +11,7 @@ from rnn_core.tracing.design import design_of
 from rnn_core.tracing.settings import Design, Settings
 
 _FIXED = ({field.name for field in fields(Design)} - {"seed"}) | {"vocabulary", "labels"}
+_OF_WRITING = ("max_steps", "temperature", "top_k", "top_p", "target_texts", "teacher_forcing")
 _OF_A_CAPTURE = {"edits", "dtype", "chunk", "cuts", "stateful", "seed"}
 
 
@@ -37,6 +38,8 @@ def settings_for(model: Model, **given: Any) -> Settings:
         "labels": interface.labels or _usual_labels(model, design, vocabulary),
         "max_steps": interface.max_steps,
     }
+    if model.is_language_model and any(given.get(name) is not None for name in _OF_WRITING):
+        own |= {"readout": "feedback", "padding": "post"}  # it scores a text, unless it is asked to write
     return Settings(**own | given, model=model)
 
 

@@ -57,7 +57,7 @@ def _token(word: str, task: Task, settings: Settings, *where: str | int) -> str:
     limits.CHARACTERS.check(len(word), *where)
     tokens = text.split(word, settings.tokenizer, task.source.vocabulary)
     if len(tokens) != 1:
-        noun = "character" if settings.tokenizer == "characters" else "word"
+        noun = text.token_noun(settings.tokenizer)
         raise InputError(f"{some([word])} is read as {len(tokens)} {noun}s. Swap in one {noun}.", *where)
     return tokens[0]
 

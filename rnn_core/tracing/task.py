@@ -1,5 +1,6 @@
 """What is read and what should be said, for each of the wirings."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,8 +14,15 @@ from rnn_core.network.branches import ClearPadding
 from rnn_core.network.feed import Batch, Feed
 from rnn_core.network.generation import Sampling
 from rnn_core.network.graph import Network
-from rnn_core.tracing.answers import Answers, next_tokens, read_answers, word_names
-from rnn_core.tracing.reading import Reading, read, read_ids, read_tokens, tokenize, vocabulary_for
+from rnn_core.tracing.answers import (
+    Answers,
+    next_token_answers,
+    next_token_names,
+    next_tokens,
+    read_answers,
+    word_names,
+)
+from rnn_core.tracing.reading import Reading, read, read_ids, read_tokens, splitter, tokenize, vocabulary_for
 from rnn_core.tracing.settings import Settings
 
 START_ID, END_ID = 1, 2
@@ -108,7 +116,7 @@ def _decoder(settings: Settings, source: Reading, words: int) -> Task:
     start = Batch(np.ones((rows, 1), bool), np.full((rows, 1), START_ID))
     trained = settings.model.interface.decoder_vocabulary if settings.model else {}
     if settings.target_texts is not None:
-        sentences = tokenize(settings.target_texts, settings.tokenizer, "target_texts")
+        sentences = _to_write(settings, trained)
         one_for_each_row(sentences, rows, "target_texts")
         vocabulary, notices = (
             vocabulary_for(sentences, settings.tokenizer, trained)
@@ -139,16 +147,12 @@ def _decoder(settings: Settings, source: Reading, words: int) -> Task:
         decoder = Reading(start, Padding(1), [1] * rows, vocabulary, words=END_ID + 1)
         outputs = _at_least(settings, decoder.words) if settings.outputs else max(words, decoder.words)
         answers = Answers(outputs, None, start.mask, word_names(vocabulary, text.PADDING))
-    return Task(source, answers, words, decoder, _free_run(settings, start, answers, END_ID))
+    return Task(source, answers, words, decoder, _free_run(settings, start, answers))
 
 
 def _feedback(settings: Settings) -> Task:
     """The texts are start words. The network carries on from them, to say `target_texts` if all goes well."""
-    endings = (
-        []
-        if settings.target_texts is None
-        else tokenize(settings.target_texts, settings.tokenizer, "target_texts")
-    )
+    endings = _to_write(settings, settings.vocabulary or {})
     source = read(settings, endings)
     prompt, words = source.batch, _words(settings, source)
     width = words if prompt.inputs is None else prompt.inputs.shape[2]
@@ -158,7 +162,7 @@ def _feedback(settings: Settings) -> Task:
         )
     if (prompt.mask[:, 1:] & ~prompt.mask[:, :-1]).any() or not prompt.mask[:, 0].all():
         raise InputError("The start of a row cannot hold padding. Remove the zeros.", "ids")
-    names = word_names(source.vocabulary, text.END) if prompt.inputs is None else {}
+    names = next_token_names(settings, source.vocabulary) if prompt.inputs is None else {}
     answers = Answers(width, None, prompt.mask, names)
 
     if settings.target_texts is not None:
@@ -171,19 +175,40 @@ def _feedback(settings: Settings) -> Task:
         )
         assert source.batch.ids is not None
         generated = np.arange(source.padding.steps) >= prompt.mask.sum(axis=1, keepdims=True) - 1
-        answers = Answers(
-            width, next_tokens(source.batch.ids, source.batch.mask), source.batch.mask & generated, names
-        )
-    return Task(source, answers, words, free=_free_run(settings, prompt, answers, end_id=0))
+        answers = next_token_answers(settings, source, width)
+        answers = replace(answers, counted=answers.counted & generated)
+    return Task(source, answers, words, free=_free_run(settings, prompt, answers))
 
 
-def _free_run(settings: Settings, prompt: Batch, answers: Answers, end_id: int) -> FreeRun | None:
+def _to_write(settings: Settings, vocabulary: Mapping[str, int]) -> list[list[str]]:
+    if settings.target_texts is None:
+        return []
+    pieces = vocabulary if settings.tokenizer == "subwords" else {}
+    split = splitter(settings.model)
+    return tokenize(settings.target_texts, settings.tokenizer, "target_texts", pieces, split=split)
+
+
+def end_id(settings: Settings) -> int | None:
+    """The output that says that the text is over. Running text has none."""
+    if settings.readout == "decoder":
+        return END_ID
+    return None if settings.model and settings.model.interface.readout != "feedback" else 0
+
+
+def _free_run(settings: Settings, prompt: Batch, answers: Answers) -> FreeRun | None:
     if not settings.runs_free:
         return None
     most = np.full(len(prompt.mask), settings.max_steps or FREE_STEPS)
     if answers.targets is not None and not settings.max_steps:
         most = np.maximum(answers.counted.sum(axis=1), 1)
-    free = FreeRun(prompt, Sampling(most, end_id, settings.temperature, settings.seed))
+    end, model = end_id(settings), settings.model
+    padding = (
+        model.interface.padding_id if model and end is None and model.interface.zero_is_padding else None
+    )
+    sampling = Sampling(
+        most, end, settings.temperature, settings.seed, settings.top_k, settings.top_p, padding
+    )
+    free = FreeRun(prompt, sampling)
     limits.STEPS.check(free.most_steps, "max_steps")
     limits.POSITIONS.check(len(most) * free.most_steps, "max_steps")
     return free

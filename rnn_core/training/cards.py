@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from rnn_core.data.media.medium import KEPT_ROWS
+from rnn_core.data.sets import running
 from rnn_core.data.sets.dataset import Dataset, Example
 from rnn_core.model.trained import Card, Measure
 from rnn_core.training.measuring import FEW_EXAMPLES, gain, score_text
 
 _SHOWN, _PASSAGES = 4, 200
+_PASSAGE = 400  # characters of running text
 
 
 def card_for(
@@ -27,7 +29,7 @@ def card_for(
         dataset.name,
         data=f"{dataset.name}: {len(trained):,} examples to train on",
         credit=dataset.credit,
-        weaknesses=" ".join(_doubts(score, own_score, held_out_chose and not dataset.line)),
+        weaknesses=" ".join(_doubts(score, own_score, held_out_chose)),
         score=score,
     )
     if dataset.line:
@@ -35,6 +37,13 @@ def card_for(
     if dataset.medium:
         shown = [dataset.examples[at] for at in dataset.sounds] or one_of_each(held_out, _SHOWN)
         return replace(card, **opening(shown), sounds=list(dataset.sounds.values()))
+    if dataset.task == "stream":
+        size = len(running.joined(trained))
+        whole = running.joined(held_out)
+        passages = [whole[at : at + _PASSAGE] for at in range(0, len(whole), _PASSAGE)]
+        opening_lines = running.joined(held_out[1:5] or held_out).strip()[:120] or whole[:120]
+        data = f"{dataset.name}: {size:,} characters to train on"
+        return replace(card, data=data, texts=[opening_lines], passages=passages)
     if dataset.features:
         return card
     joined = "".join if dataset.tokenizer == "characters" else " ".join
@@ -44,7 +53,7 @@ def card_for(
         varied = one_of_each(trained, _SHOWN)
         examples = varied + [example for example in trained + held_out if example not in varied]
     sources = [example.source for example in examples[:_PASSAGES]]
-    lines = [(each if isinstance(each, str) else joined(each))[:400] for each in sources]
+    lines = list(dict.fromkeys((each if isinstance(each, str) else joined(each))[:400] for each in sources))
     is_by_letter = dataset.task == "generate" and dataset.tokenizer == "characters"
     return replace(
         card, texts=[line[: 1 if is_by_letter else None] for line in lines[:_SHOWN]], passages=lines

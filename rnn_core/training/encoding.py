@@ -2,14 +2,14 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from rnn_core.arrays import Array
-from rnn_core.data import text
+from rnn_core.data import subwords, text
 from rnn_core.data.media.medium import Line, Medium
 from rnn_core.data.media.series import changes, wanted_outputs
 from rnn_core.data.padding import Padding
@@ -22,6 +22,7 @@ from rnn_core.network.losses import Objective
 from rnn_core.network.seeding import generator
 from rnn_core.tracing.reading import scaled
 from rnn_core.tracing.task import END_ID, START_ID
+from rnn_core.training import streams
 
 _MOST_HELD_OUT = 2000
 _POOL = 32  # batches' worth of examples that are sorted by length together
@@ -31,6 +32,8 @@ def split(dataset: Dataset, share: float, seed: int) -> tuple[list[Example], lis
     """Examples with the same source stay together, or the held-out score would measure memory."""
     if dataset.line and dataset.medium:
         return _split_by_time(dataset.line, dataset.medium, share)
+    if dataset.task == "stream":
+        return streams.divided(dataset.examples, share)[:2]
     keys: Sequence[object] = dataset.groups or [
         source.tobytes() if isinstance(source, np.ndarray) else dataset.written(source).casefold()
         for source, _ in dataset.examples
@@ -76,9 +79,9 @@ def _fit_features(dataset: Dataset, sources: Sequence[Array]) -> list[Feature]:
     ]
 
 
-def tokens_of(part: Any, tokenizer: text.TokenizerName) -> list[str]:
+def tokens_of(part: Any, tokenizer: text.TokenizerName, vocabulary: Container[str] = ()) -> list[str]:
     if isinstance(part, str):
-        return text.TOKENIZERS[tokenizer](part)[:LONGEST]
+        return text.split(part, tokenizer, vocabulary if tokenizer == "subwords" else ())[:LONGEST]
     return [token.lower() if tokenizer == "words" else token for token in part[:LONGEST]]
 
 
@@ -86,10 +89,18 @@ def fit_interface(
     dataset: Dataset, examples: list[Example], readout: ReadoutName, max_words: int
 ) -> Interface:
     def vocabulary(parts: Sequence[Any], *reserved: str) -> dict[str, int]:
-        counts = Counter(token for part in parts for token in tokens_of(part, dataset.tokenizer))
-        words = dict.fromkeys([*reserved, text.UNKNOWN, *(word for word, _ in counts.most_common(max_words))])
+        if dataset.task == "stream":
+            counts = Counter(text.running("".join(parts), dataset.tokenizer))
+        else:
+            counts = Counter(token for part in parts for token in tokens_of(part, dataset.tokenizer))
+        common = [word for word, _ in counts.most_common(max_words)]
+        if dataset.tokenizer == "subwords":
+            common = subwords.learned(counts, max_words)
+        words = dict.fromkeys([*reserved, text.UNKNOWN, *common])
         return {word: number for number, word in enumerate(words, start=1)}
 
+    if dataset.task == "tag" and dataset.tokenizer == "subwords":
+        raise InputError("Each word has its own tag, so it cannot be divided. Read by words.", "tokenizer")
     sources, answers = zip(*examples, strict=True)
     interface = Interface(readout, dataset.tokenizer)
     if dataset.features:
@@ -107,11 +118,14 @@ def fit_interface(
             interface, labels=sorted(set(itertools.chain(*given) if dataset.task == "tag" else given))
         )
     said = answers if dataset.task == "translate" else sources
+    interface = replace(interface, spacing=text.Spacing.of(said))
+    if dataset.task == "stream":
+        return replace(interface, is_stream=True)
+    if dataset.task == "translate":
+        interface = replace(interface, decoder_vocabulary=vocabulary(said, text.START, text.END))
+    words = interface.decoder_vocabulary or interface.vocabulary
     return replace(
-        interface,
-        decoder_vocabulary=vocabulary(said, text.START, text.END) if dataset.task == "translate" else {},
-        max_steps=max(len(tokens_of(part, dataset.tokenizer)) for part in said) + 1,
-        spacing=text.Spacing.of(said),
+        interface, max_steps=max(len(tokens_of(part, dataset.tokenizer, words)) for part in said) + 1
     )
 
 
@@ -127,7 +141,9 @@ class Encoded:
 
         def ids(part: Any, vocabulary: dict[str, int]) -> list[int]:
             unknown = vocabulary[text.UNKNOWN]
-            return [vocabulary.get(token, unknown) for token in tokens_of(part, interface.tokenizer)]
+            return [
+                vocabulary.get(token, unknown) for token in tokens_of(part, interface.tokenizer, vocabulary)
+            ]
 
         def encode(source: Any, answer: Any) -> tuple[Any, Any]:
             if interface.medium and interface.medium.kind == "series":
@@ -147,6 +163,10 @@ class Encoded:
 
     def __len__(self) -> int:
         return len(self.sources)
+
+    @property
+    def most_steps(self) -> tuple[int, int]:
+        return max(map(len, self.sources)), max(target.size for target in self.targets)
 
     def batches(self, size: int, random: np.random.Generator | None = None) -> Iterator[Array]:
         """Every row once. Rows of like length go together, since padding is wasted work."""

@@ -15,8 +15,10 @@ from rnn_core.model.trained import Measure
 from rnn_core.network import losses
 from rnn_core.network.graph import Network
 from rnn_core.training.encoding import Encoded
+from rnn_core.training.streams import Carry, Stream
 
 FEW_EXAMPLES = 100  # a score that rests on fewer says so
+_SHORTEST_STRETCH, _FEWEST_AT_A_LENGTH = 1000, 15
 
 
 def is_an_error(measure: Measure) -> bool:
@@ -40,10 +42,19 @@ def score_text(measure: Measure, value: float | None = None) -> str:
 
 
 @dataclass(frozen=True)
+class AtLength:
+    shortest: int
+    longest: int
+    examples: int
+    right: float  # the share of them
+
+
+@dataclass(frozen=True)
 class Verdict:
     loss: float
     measure: Measure
     marks: Array = field(repr=False, compare=False)  # one for each example; greater is better
+    by_length: list[AtLength] = field(default_factory=list, repr=False)  # where an example is right or wrong
 
     @property
     def merit(self) -> tuple[float, float]:
@@ -60,7 +71,7 @@ class Judge:
         self.has_entities = interface.readout == "each_step" and all(
             label == "O" or label.startswith(("B-", "I-")) for label in interface.labels
         )
-        tokens = "character" if interface.tokenizer == "characters" else "word"
+        tokens = text.token_noun(interface.tokenizer)
         self.name, self.rule = {
             "final": ("accuracy", "always the commonest label"),
             "each_step": ("entity F1" if self.has_entities else "accuracy", "each word's commonest label"),
@@ -68,9 +79,7 @@ class Judge:
             "decoder": ("exact match", "always the commonest answer"),
         }[interface.readout]
 
-        # The loss of a model that ignores its input. One is added so that no class is impossible.
-        counts = np.bincount(np.hstack(training.targets), minlength=outputs) + 1
-        self.baseline_loss = float(-np.log(counts / counts.sum())[np.hstack(held_out.targets)].mean())
+        self.baseline_loss = _loss_by_frequency(training.targets, held_out.targets, outputs)
         self.baseline = self._score(self._trivial_guesses(training), self.baseline_loss)
 
     def __call__(self, network: Network, weights: Tensors, batch_size: int) -> Verdict:
@@ -86,22 +95,41 @@ class Judge:
                 guesses[row] = guess[counted]
         loss = float(example_losses.sum()) / positions
         measure = Measure(self.name, self._score(guesses, loss), self.baseline, self.rule, len(guesses))
-        return Verdict(loss, measure, -example_losses if is_an_error(measure) else self._marks(guesses))
+        if is_an_error(measure):
+            return Verdict(loss, measure, -example_losses)
+        marks = self._marks(guesses)
+        return Verdict(loss, measure, marks, self._by_length(marks))
+
+    def _by_length(self, marks: Array) -> list[AtLength]:
+        """Neighbouring lengths are put together until they have enough examples for a share."""
+        if self.held_out.interface.readout == "each_step":
+            return []
+        lengths = np.array([len(source) for source in self.held_out.sources])
+        enough = max(_FEWEST_AT_A_LENGTH, len(lengths) // 30)
+        groups: list[AtLength] = []
+        shortest = 0
+        for longest in np.unique(lengths).tolist():
+            chosen = (lengths > shortest) & (lengths <= longest)
+            if chosen.sum() >= enough and not 0 < (lengths > longest).sum() < enough:
+                right = float(marks[chosen].mean())
+                groups.append(AtLength(int(lengths[chosen].min()), longest, int(chosen.sum()), right))
+                shortest = longest
+        return groups if len(groups) > 1 else []
 
     def _marks(self, guesses: list[Array]) -> Array:
         """How many of an example's answers are right. A decoder's whole text is one answer."""
-        together = np.all if self.held_out.interface.readout == "decoder" else np.sum
-        pairs = zip(guesses, self.held_out.targets, strict=True)
-        return np.array([together(guess == target) for guess, target in pairs], float)
+        interface, pairs = self.held_out.interface, zip(guesses, self.held_out.targets, strict=True)
+        if interface.readout != "decoder":
+            return np.array([np.sum(guess == target) for guess, target in pairs], float)
+        unknown = interface.decoder_vocabulary[text.UNKNOWN]  # saying so is not the right word
+        return np.array([np.array_equal(a, b) and unknown not in b for a, b in pairs], float)
 
     def _score(self, guesses: list[Array], loss: float) -> float:
         interface, targets = self.held_out.interface, self.held_out.targets
         if interface.readout == "feedback":
             return loss / math.log(2)
         if interface.readout == "decoder":
-            unknown = interface.decoder_vocabulary[text.UNKNOWN]  # saying so is not the right word
-            pairs = zip(guesses, targets, strict=True)
-            return float(np.mean([np.array_equal(a, b) and unknown not in b for a, b in pairs]))
+            return float(self._marks(guesses).mean())
         if self.has_entities:
             return entity_f1(
                 *([[interface.labels[at] for at in row] for row in rows] for rows in (guesses, targets))
@@ -121,6 +149,36 @@ class Judge:
         usual = int(np.bincount(labels).argmax())
         best = {word: counts.most_common(1)[0][0] for word, counts in seen.items()}
         return [np.array([best.get(word, usual) for word in row.tolist()]) for row in self.held_out.sources]
+
+
+def _loss_by_frequency(trained: list[Array], held_out: list[Array], outputs: int) -> float:
+    """Of a model that ignores its input. One is added so that no class is impossible."""
+    counts = np.bincount(np.hstack(trained), minlength=outputs) + 1
+    return float(-np.log(counts / counts.sum())[np.hstack(held_out)].mean())
+
+
+class StreamJudge:
+    """Each token but the first counts as an example."""
+
+    def __init__(self, training: Stream, held_out: Stream, outputs: int) -> None:
+        self.held_out = held_out
+        self.baseline_loss = _loss_by_frequency(training.targets, held_out.targets, outputs)
+
+    def __call__(self, network: Network, weights: Tensors, batch_size: int) -> Verdict:
+        stream, carry = self.held_out, Carry()
+        window_losses = np.zeros(len(stream))
+        # Each row starts with no memory, so it is given a stretch that is long enough for that not to count.
+        for rows in stream.batches(min(batch_size, len(stream.ids) // _SHORTEST_STRETCH + 1)):
+            feed, objective = stream.take(rows)
+            run = network.forward(carry.into(feed, rows), weights)
+            window_losses[rows] = losses.score(run.values, objective).step_losses.sum(axis=1)
+            carry = Carry(rows, network.final_states(run))
+        tokens, noun = len(stream.ids) - 1, text.token_noun(stream.interface.tokenizer)
+        loss = float(window_losses.sum()) / tokens
+        bits, baseline = loss / math.log(2), self.baseline_loss / math.log(2)
+        rule = f"each {noun} at its overall frequency"
+        measure = Measure(f"bits a {noun}", bits, baseline, rule, tokens, noun)
+        return Verdict(loss, measure, -window_losses)
 
 
 class ForecastJudge:

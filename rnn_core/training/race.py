@@ -26,6 +26,7 @@ class Runner:
     verdict: Verdict | None  # on its kept weights, if it has any
     has_overflowed: bool = False
     is_still_improving: bool = False
+    is_tested: bool = False  # its score is on a test that the looks never saw
     before: Symptoms = field(default_factory=Symptoms)  # with its starting weights
     after: Symptoms = field(default_factory=Symptoms)  # and with those that were kept
 
@@ -41,6 +42,7 @@ class Runner:
             trainer.final_verdict(),
             has_overflowed=trainer.ending == "overflow",
             is_still_improving=not trainer.settled and trainer.improved_at >= 0.9 * trainer.steps,
+            is_tested=bool(trainer.parts.test),
             before=trainer.symptoms_with(starting_weights(trainer.network, trainer.recipe)),
             after=trainer.symptoms_with(trainer.kept.weights),
         )
@@ -124,8 +126,7 @@ def _by_speed(level: list[Runner]) -> tuple[list[Runner], str]:
     scores = _listed([f"{runner.name} {runner.score}" for runner in level])
     is_tie = len({runner.result.measure.value for runner in level}) == 1
     undecided = f"A tie on {measure.name}: {scores}." if is_tie else f"Too close to call: {scores}."
-    # A forecast's score is on a test that the looks never saw.
-    if measure.examples < _FEWEST_TO_TIME or measure.name == "RMSE" or math.inf in steps:
+    if measure.examples < _FEWEST_TO_TIME or level[0].is_tested or math.inf in steps:
         return level, undecided
 
     timed = sorted(zip(steps, level, strict=True), key=lambda pair: pair[0])
@@ -152,6 +153,14 @@ def _reason(runner: Runner, leader: Runner) -> str:
 
 def _likely_cause(runner: Runner, leader: Runner) -> str | None:
     """The first explanation that the measurements bear out."""
+    if leader.after.attends and not runner.after.attends and (lengths := runner.result.by_length):
+        short, long = lengths[0], _longer_half(runner)
+        if long < min(short.right, _longer_half(leader)) - 0.2:
+            return (
+                f"all that it has read has to fit in one state. It gets {short.right:.0%} of the shortest "
+                f"inputs right, but {long:.0%} of those from {lengths[len(lengths) // 2].shortest} "
+                f"steps on, against {_longer_half(leader):.0%} for {leader.name}."
+            )
     if leader.after.reach > 0.05:  # or the first step may not matter to this task at all
         moments = {"Before": (runner.before, leader.before), "After": (runner.after, leader.after)}
         for when, (its, leaders) in moments.items():
@@ -196,6 +205,12 @@ def _likely_cause(runner: Runner, leader: Runner) -> str | None:
     return None
 
 
+def _longer_half(runner: Runner) -> float:
+    """The share that it gets right, of the longer inputs."""
+    groups = runner.result.by_length[len(runner.result.by_length) // 2 :]
+    return float(np.average([each.right for each in groups], weights=[each.examples for each in groups]))
+
+
 def _surge(runner: Runner) -> float:
     """The greatest length of the gradient, as a multiple of its usual length until then."""
     lengths = [look.gradient_norm for look in runner.looks if look.gradient_norm]
@@ -205,7 +220,7 @@ def _surge(runner: Runner) -> float:
 def _basis(runners: Sequence[Runner], best: Runner) -> str:
     steps = counted(max(runner.looks[-1].step for runner in runners), "step")
     who = "Each that finished" if any(runner.has_overflowed for runner in runners) else "Each"
-    examples = counted(best.result.measure.examples, "held-out example")
+    examples = counted(best.result.measure.examples, f"held-out {best.result.measure.of}")
     return (
         f"{who} took {steps} on the same batches, and was scored on the same {examples}. "
         "Another seed may change the order."

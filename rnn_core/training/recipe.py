@@ -11,12 +11,13 @@ from rnn_core.data.media.medium import Kind
 from rnn_core.data.sets.dataset import TaskName
 from rnn_core.errors import InputError
 from rnn_core.model.trained import ReadoutName
-from rnn_core.tracing.settings import Count, Design, Stack, Whole, about
+from rnn_core.tracing.settings import Count, Design, Share, Stack, Whole, about
 
 _READOUTS: dict[TaskName, ReadoutName] = {
     "classify": "final",
     "tag": "each_step",
     "generate": "feedback",
+    "stream": "each_step",
     "translate": "decoder",
     "forecast": "final",
 }
@@ -24,6 +25,14 @@ _USUAL: dict[TaskName, dict[str, Any]] = {
     "classify": {"units": 32, "dropout": 0.3},
     "tag": {"bidirectional": True, "dropout": 0.3},
     "generate": {"units": 128, "embed_dim": 24},
+    "stream": {
+        "cell": "lstm",
+        "units": 256,
+        "embed_dim": 64,
+        "chunk": 64,
+        "weight_decay": 0.2,
+        "patience": 3,
+    },
     "translate": {},
     "forecast": {"units": 32, "validation": 0.15, "patience": 2},
 }
@@ -45,7 +54,14 @@ class Method:
     batch_size: Annotated[int, Field(ge=1, le=1024)] = 32
     clip: Annotated[float, Field(ge=0), about("The greatest length of the gradient. 0 is off.")] = 1.0
     chunk: Annotated[Count | None, about("Truncated BPTT: the gradient stops every so many steps.")] = None
-    max_words: Annotated[int, Field(ge=1, le=100_000), about("Rarer words are read as [UNK].")] = 8000
+    output_dropout: Annotated[Share, about("The share of what the output layer reads that is dropped.")] = 0.0
+    smoothing: Annotated[Share, about("The share of each target that is spread over all outputs.")] = 0.0
+    weight_decay: Annotated[
+        Annotated[float, Field(ge=0, le=10)], about("Each step shrinks the matrices by this times the rate.")
+    ] = 0.0
+    max_words: Annotated[
+        int, Field(ge=1, le=100_000), about("Rarer words are read as [UNK], or in sub-words.")
+    ] = 8000
     validation: Annotated[float, Field(gt=0, le=0.5), about("The share that is held out.")] = 0.1
     patience: Annotated[Count, about("Stop after this many epochs without a better score.")] = 4
     keep: Annotated[
@@ -54,6 +70,7 @@ class Method:
     ] = "auto"
     max_seconds: Annotated[float, Field(gt=0, le=3600)] = 60.0
     max_steps: Count | None = None
+    cooldown: Annotated[Share, about("The last share of max_steps, in which the rate falls to 0.")] = 0.0
     seed: Whole = 0
 
 
@@ -71,9 +88,11 @@ class Recipe(Method, Architecture):
         return vars(self) | {"cell": self.kind}
 
     def design(self, task: TaskName) -> Design:
-        if task == "generate" and self.bidirectional:
+        if task in ("generate", "stream") and self.bidirectional:
             message = "A generator cannot read backward: its later words do not exist yet."
             raise InputError(f"{message} Let it read in one direction.", "bidirectional")
+        if self.cooldown and self.max_steps is None:
+            raise InputError("cooldown is a share of max_steps. Give that too.", "cooldown")
         limits.UNITS.check(self.units * (2 if task == "translate" and self.bidirectional else 1), "units")
         limits.FEATURES.check(self.embed_dim, "embed_dim")
         shared = {name: value for name, value in vars(self).items() if hasattr(Design, name)}

@@ -12,6 +12,7 @@ from rnn_core.tracing.record import Trace
 from rnn_core.tracing.run import trace
 
 SAMPLES, _PROBE_STEPS, _PROBE_UNITS = 5, 40, 32
+_RUNNING_SAMPLE = 200  # tokens
 CHARTED_ROWS = 400  # of a series
 
 
@@ -27,6 +28,9 @@ class Snapshot:
 def snapshot(model: Model, dataset: Dataset, samples: list[Example], probe: Part) -> Snapshot:
     generates = dataset.task == "generate"
     sources: list[Any] = [""] * SAMPLES if generates else [sample.source for sample in samples]
+    writing: dict[str, Any] = {"temperature": 0.7} if generates else {}
+    if dataset.task == "stream":
+        generates, sources, writing = True, [""], {"temperature": 0.7, "max_steps": _RUNNING_SAMPLE}
 
     def said(traced: Trace) -> str:
         [answer] = traced.predictions
@@ -34,7 +38,7 @@ def snapshot(model: Model, dataset: Dataset, samples: list[Example], probe: Part
 
     predictions = [
         # One at a time, since the batch size was fitted to the limits and may be 1.
-        said(_traced(model, source, temperature=0.7 * generates, seed=seed))
+        said(_traced(model, source, seed=seed, **writing))
         for seed, source in enumerate(sources)
     ]
     traced = _traced(model, probe, **{"max_steps": 1} if generates else {})

@@ -9,6 +9,7 @@ from rnn_core.arrays import Tensors
 from rnn_core.network.feed import Feed
 from rnn_core.network.graph import Network
 from rnn_core.network.losses import Objective
+from rnn_core.tracing.design import attention_of
 from rnn_core.tracing.run import differentiate
 
 FULL = 0.9  # of the greatest value that a state takes
@@ -20,6 +21,7 @@ class Symptoms:
     greatest_state: float = 1  # in size, among all that the cells carry from step to step
     full_share: float = 0  # of the states' values, those that are nearly as large as that
     carried: int = 1  # how many numbers go from one step to the next
+    attends: bool = False  # its answer can look back at every step
     is_linear: bool = False  # no state has a say in how it is updated
 
 
@@ -41,5 +43,6 @@ def symptoms(network: Network, weights: Tensors, feed: Feed, objective: Objectiv
         float(sizes.max()),
         float(np.mean(sizes > FULL * sizes.max())),
         carried=sum(prod(cell.shapes[state]) for cell in cells for state in cell.remembered),
+        attends=attention_of(network) != "none",
         is_linear=len(cells) == 1 and cells[0].is_linear,
     )

@@ -12,22 +12,23 @@ from rnn_core import limits
 from rnn_core.arrays import Array, Tensors
 from rnn_core.cells import title_of
 from rnn_core.checks import counted
-from rnn_core.data import text
 from rnn_core.data.sets.dataset import Dataset
-from rnn_core.data.sets.series import windows
 from rnn_core.errors import InputError, TooLargeError
 from rnn_core.model.trained import Card, Model
 from rnn_core.network import optimizers, seeding
-from rnn_core.network.feed import Batch, Feed
+from rnn_core.network.feed import Feed
 from rnn_core.network.graph import Network, OutputName
 from rnn_core.network.layers import Embedding, Input
 from rnn_core.tracing.design import build_network
 from rnn_core.tracing.plan import check_size
-from rnn_core.tracing.run import differentiate
+from rnn_core.training import translations
 from rnn_core.training.cards import card_for
-from rnn_core.training.encoding import Encoded, fit_interface, split
-from rnn_core.training.measuring import ForecastJudge, Judge, Verdict
+from rnn_core.training.lookup import Shortcut
+from rnn_core.training.measuring import Verdict
+from rnn_core.training.noise import Noise
+from rnn_core.training.parts import Parts
 from rnn_core.training.recipe import Recipe
+from rnn_core.training.streams import Carry
 from rnn_core.training.symptoms import Symptoms, symptoms
 
 Ending: TypeAlias = Literal[
@@ -49,8 +50,6 @@ _AT_A_POLE = (
 )
 
 _SHORTEST_EPOCH = 250  # steps. On a small data set, a few real epochs are too few to judge patience by.
-# Below both, luck decides which step does best on what is held out. A long text holds many answers.
-_EXAMPLES_TO_CHOOSE, _ANSWERS_TO_CHOOSE = 50, 1000
 
 
 @dataclass(frozen=True)
@@ -74,42 +73,31 @@ class Trainer:
     def __init__(self, dataset: Dataset, recipe: Recipe, parameters: limits.Limit = limits.TRAINED) -> None:
         self.dataset, self.recipe = dataset, recipe
         design = recipe.design(dataset.task)
-        self.examples, self.held_out = split(dataset, recipe.validation, recipe.seed)
-        self.interface = interface = fit_interface(dataset, self.examples, design.readout, recipe.max_words)
+        self.parts = parts = Parts(dataset, recipe, design.readout)
+        self.examples, self.held_out, self.interface = parts.examples, parts.held_out, parts.interface
+        interface, outputs = parts.interface, parts.outputs
         first = (
             Input(len(interface.features))
             if interface.features
             else Embedding(len(interface.vocabulary) + 1, recipe.embed_dim)
         )
-        outputs = len(interface.labels) or len(interface.decoder_vocabulary or interface.vocabulary) + 1
-        output: OutputName = "softmax"
-        if dataset.line and dataset.medium:
-            outputs, output = dataset.medium.horizon, "linear"
+        output: OutputName = "linear" if dataset.line else "softmax"
         self.network = build_network(replace(design, dropout=0, recurrent_dropout=0), first, outputs, output)
         parameters.check(self.network.parameters, "units")
-        self._dropping = build_network(design, first, outputs, output, training=True)
-        self._training = Encoded.of(self.examples, interface)
+        self._training, self._own_judge = parts.training, parts.own_judge
+        dropping = build_network(design, first, outputs, output, training=True)
+        self._noise = Noise(dropping, self._training, recipe.output_dropout)
+        self._shortcut, self._carry = Shortcut(self._noise.network), Carry()
         self.batch_size = self._fitting_batch_size()
-        self.judge: Judge | ForecastJudge
-        # Where too few examples are held out to steer by, the run follows those that it trains on.
-        self._own_judge: Judge | None = None
-        if dataset.line:
-            self.judge = ForecastJudge(self._training, self.held_out)
-        else:
-            held_out = Encoded.of(self.held_out, interface)
-            self.judge = Judge(self._training, held_out, outputs)
-            answers = sum(target.size for target in held_out.targets)
-            if len(held_out) < _EXAMPLES_TO_CHOOSE and answers < _ANSWERS_TO_CHOOSE:
-                self._own_judge = Judge(self._training, self._training, outputs)
         self.keeps_last = recipe.keep == "last" or (recipe.keep == "auto" and self._own_judge is not None)
 
         self.weights = starting_weights(self.network, recipe)
         self._adam, self._rate = optimizers.Adam(), recipe.learning_rate
         self._random = seeding.generator(recipe.seed, "training")
-        self._hiding = self._chances_of_hiding()
         self._batches = self._endless_batches()
         self._recent: list[tuple[float, float]] = []  # loss and gradient length, since the last look
         self._kept: Kept | None = None
+        self._tested: tuple[Kept, Verdict] | None = None
         self._record = (-math.inf, -math.inf)  # the greatest merit so far
         self.steps = self.improved_at = self._lowered_at = 0
         self.looks: list[Progress] = []
@@ -122,7 +110,10 @@ class Trainer:
             yield self.looks[-1]
 
     def take_step(self) -> None:
-        self._recent.append(self._step(next(self._batches), self._rate))
+        rate, recipe = self._rate, self.recipe
+        if recipe.cooldown and recipe.max_steps:
+            rate *= min(1, (1 - self.steps / recipe.max_steps) / recipe.cooldown)
+        self._recent.append(self._step(next(self._batches), rate))
         self.steps += 1
 
     @property
@@ -132,7 +123,7 @@ class Trainer:
     @np.errstate(all="ignore")
     def look(self, seconds: float) -> None:
         """Scores the weights as they are, and keeps them if they are the ones to keep."""
-        verdict = self.judge(self.network, self.weights, self.batch_size)
+        verdict = self.parts.judge(self.network, self.weights, self.batch_size)
         loss, norm = np.mean(self._recent, axis=0).tolist() if self._recent else (None, None)
         self.looks.append(Progress(self.steps, self.steps / self._epoch, seconds, loss, norm, verdict))
         if self.steps == 0:
@@ -161,12 +152,12 @@ class Trainer:
 
     def final_verdict(self) -> Verdict:
         """On the weights that are kept."""
-        line, medium = self.dataset.line, self.dataset.medium
-        if not (line and medium):
+        if not self.parts.test:
             return self.kept.look.held_out
-        # A baseline this close is easily beaten by luck, so the score is on rows that chose nothing.
-        test = windows(line, medium, line.unseen_from)
-        return ForecastJudge(self._training, test)(self.network, self.kept.weights, self.batch_size)
+        if self._tested is None or self._tested[0] is not self.kept:
+            verdict = self.parts.judge_of(self.parts.test)(self.network, self.kept.weights, self.batch_size)
+            self._tested = self.kept, verdict
+        return self._tested[1]
 
     def current_model(self) -> Model:
         return Model(self.network, self.weights, self.interface, Card(self.dataset.name))
@@ -175,12 +166,18 @@ class Trainer:
         """With the weights that are kept: those that scored best, or the last."""
         weights, score = self.kept.weights, self.final_verdict().measure
         own = self._own_judge(self.network, weights, self.batch_size).measure if self._own_judge else None
+        attending = "" if self.recipe.attention == "none" else f" with {self.recipe.attention} attention"
+        held_out_chose = not (self.keeps_last or self.parts.test)
         card = replace(
-            card_for(self.dataset, self.examples, self.held_out, score, own, not self.keeps_last),
-            name=f"{self.dataset.name}, {title_of(self.recipe.kind)}({self.recipe.units})",
+            card_for(self.dataset, self.examples, self.held_out, score, own, held_out_chose),
+            name=f"{self.dataset.name}, {title_of(self.recipe.kind)}({self.recipe.units}){attending}",
             recipe=self.recipe.described() | {"batch_size": self.batch_size, "best_step": self.best_step},
         )
-        return Model(self.network, weights, self.interface, card)
+        model = Model(self.network, weights, self.interface, card, ngrams=self.parts.ngrams())
+        if self.dataset.task == "translate" and self.dataset.tokenizer != "characters":
+            answers = translations.translated(model, self.held_out, max(1, self.batch_size // 4))
+            return replace(model, card=replace(card, overlap=translations.overlap(*answers)))
+        return model
 
     def account(self) -> str:
         """Why the run ended, and which weights it kept."""
@@ -229,40 +226,31 @@ class Trainer:
     @np.errstate(all="ignore")
     def _step(self, rows: Array, rate: float) -> tuple[float, float]:
         feed, objective = self._training.take(rows)
-        score, back = differentiate(self._dropping, self.weights, self._for_training(feed), objective)
+        feed = self._carry.into(
+            replace(self._noise.added_to(feed, self._random), cuts=self._cuts(feed)), rows
+        )
+        objective = replace(objective, smoothing=self.recipe.smoothing)
+        score, back = self._shortcut.differentiate(self.weights, feed, objective)
+        if self.interface.is_stream:
+            self._carry = Carry(rows, self.network.final_states(back.forward))
         gradients = back.weight_gradients
         assert gradients is not None
         norm = optimizers.norm(gradients)
         if (factor := optimizers.clipping_factor(norm, self.recipe.clip)) < 1:
             for gradient in gradients.values():
                 gradient *= factor
+        if self.recipe.weight_decay:
+            optimizers.decay(self.weights, rate * self.recipe.weight_decay)
         if self.recipe.optimizer == "adam":
             self._adam.step(self.weights, gradients, rate)
         else:
             self.weights = optimizers.descend(self.weights, gradients, rate)
         return score.loss, norm
 
-    def _for_training(self, feed: Feed) -> Feed:
-        batch = feed.batch
-        if batch.ids is not None:
-            hidden = self._random.random(batch.ids.shape) < self._hiding[batch.ids]
-            batch = Batch(batch.mask, np.where(hidden, self.interface.vocabulary[text.UNKNOWN], batch.ids))
-        masks = seeding.dropout_masks(
-            self._dropping, len(batch.mask), int(self._random.integers(2**62)), np.float32
-        )
-        return replace(feed, batch=batch, dropout_masks=masks, cuts=self._cuts(feed))
-
     def _cuts(self, feed: Feed) -> Sequence[int]:
         chunk = self.recipe.chunk
         steps = max(feed.batch.mask.shape[1], feed.on("decoder").mask.shape[1])
         return range(chunk, steps, chunk) if chunk else ()
-
-    def _chances_of_hiding(self) -> Array:
-        """A rare word is often read as [UNK], or that row of the embedding would never be trained."""
-        if self.interface.features:
-            return np.zeros(0)
-        counts = np.bincount(np.hstack(self._training.sources))
-        return np.where((counts > 0) & (counts < 10), 1 / (1 + counts), 0)
 
     def _endless_batches(self) -> Iterator[Array]:
         while True:
@@ -270,14 +258,11 @@ class Trainer:
 
     def _fitting_batch_size(self) -> int:
         """Fewer rows than were asked for, if a batch of the longest would pass a limit."""
-        steps = [
-            max(len(np.atleast_1d(row)) for row in part)
-            for part in (self._training.sources, self._training.targets)
-        ]
+        network, steps = self._noise.network, self._training.most_steps
         rows = self.recipe.batch_size
         while True:
             try:
-                check_size(self._dropping, self._dropping.value_layouts(rows, *steps), "float32")
+                check_size(network, network.value_layouts(rows, *steps), "float32")
             except TooLargeError:
                 if rows == 1:
                     raise
@@ -296,7 +281,8 @@ def train_together(trainers: Sequence[Trainer], is_stopped: Callable[[], bool]) 
     for trainer in trainers:
         trainer.batch_size = batch_size
     recipe, started = trainers[0].recipe, time.monotonic()
-    usual_gap = max(25, 3 * len(trainers[0].held_out) // batch_size)  # looking takes a tenth of the time
+    held_out = len(trainers[0].parts.judge.held_out)
+    usual_gap = max(25, 3 * held_out // batch_size)  # looking takes a tenth of the time
     running, step = list(trainers), 0
     limit: Ending | None = None
     while True:

@@ -53,6 +53,8 @@ WIRINGS = {
     "feedback": SAYING | {"readout": "feedback"},
     "feedback_forced": SAYING | {"readout": "feedback", "teacher_forcing": True},
     "decoder": SAYING | {"readout": "decoder"},
+    "attention": SAYING | {"readout": "decoder", "attention": "additive"},
+    "pooling": {"ids": IDS, "readout": "final", "targets": [2, 0, 1], "attention": "dot"},
     "decoder_free": SAYING | {"readout": "decoder", "teacher_forcing": False},
 }
 

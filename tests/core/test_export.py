@@ -52,6 +52,11 @@ WIRINGS = {
     "feedback_vectors": SERIES | {"readout": "feedback", "max_steps": 3},
     "decoder": SAYING | {"readout": "decoder"},
     "decoder_two_way": SAYING | DEEP | {"readout": "decoder"},
+    "dot": SAYING | DEEP | {"readout": "decoder", "attention": "dot", "padding": "pre"},
+    "additive": SAYING | {"readout": "decoder", "attention": "additive", "teacher_forcing": False},
+    "unmasked_dot": SAYING | {"readout": "decoder", "attention": "dot", "mask": False},
+    "dot_pool": WORDS | {"readout": "final", "attention": "dot"},
+    "additive_pool": WORDS | DEEP | {"readout": "final", "attention": "additive"},
     "decoder_free": SAYING | {"readout": "decoder", "teacher_forcing": False, "layers": 2},
 }
 FRAMEWORKS = ["numpy", *(pytest.param(name, marks=pytest.mark.frameworks) for name in ("keras", "pytorch"))]

@@ -50,8 +50,9 @@ def test_a_built_in_model_has_a_whole_card_right_gradients_and_survives_a_save(n
     assert all(np.array_equal(copy.weights[each], weight) for each, weight in model.weights.items())
 
 
-def test_the_shipped_weights_stay_under_10_mb():
-    assert sum(path.stat().st_size for path in shipped.FOLDER.glob("*.safetensors")) < 10_000_000
+def test_the_shipped_weights_stay_under_14_mb():
+    assert sum(path.stat().st_size for path in shipped.FOLDER.glob("*.safetensors")) < 14_000_000
+    assert shipped.path_of("translator").stat().st_size < 6_000_000
 
 
 @pytest.mark.parametrize(
@@ -61,6 +62,8 @@ def test_the_shipped_weights_stay_under_10_mb():
         ("sentiment", ["Awful", "SERVICE"], "negative"),
         ("entities", "weather in Norway tomorrow", ["O", "O", "B-country", "B-timeRange"]),
         ("translate", "Where is my car?", "où est ma voiture ?"),
+        ("translator", "Where is my car?", "où est ma voiture ?"),
+        ("reverse", "271828182845904", "409548281828172"),
         ("dates", "Monday, July 21, 1969", "lundi 21 juillet 1969"),
         ("counter", "aabbb", ["a", "a", "a", "even", "b"]),
         ("brackets", "())(", "unbalanced"),

@@ -27,16 +27,21 @@ def trainer_for(task, **choices):
     )
 
 
+TRAINED_ELSEWHERE = ("shakespeare", "reverse")  # in test_language.py and test_attention.py
+
+
 def trained(task, **choices):
     trainer = trainer_for(task, **choices)
     return trainer, list(trainer.run())
 
 
-@pytest.mark.parametrize("task", [name for name, task in BUILT_IN.items() if task.task != "forecast"])
+@pytest.mark.parametrize(
+    "task", [name for name in BUILT_IN if BUILT_IN[name].task != "forecast" and name not in TRAINED_ELSEWHERE]
+)
 def test_each_task_is_learned_better_than_by_its_baseline(task):
     trainer, looks = trained(task, max_steps=500 if task == "dates" else 80 if BUILT_IN[task].kind else 250)
     score = trainer.best_model().card.score
-    assert looks[-1].held_out.loss < 0.85 * trainer.judge.baseline_loss
+    assert looks[-1].held_out.loss < 0.85 * trainer.parts.judge.baseline_loss
     assert score.value < score.baseline - 0.5 if task == "names" else score.value > score.baseline + 0.1
 
 

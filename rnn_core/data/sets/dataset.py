@@ -8,8 +8,8 @@ import numpy as np
 from rnn_core.arrays import Array
 from rnn_core.data.media.medium import Kind, Line, Medium
 
-TaskName: TypeAlias = Literal["classify", "tag", "generate", "translate", "forecast"]
-Tokens: TypeAlias = Literal["words", "characters"]
+TaskName: TypeAlias = Literal["classify", "tag", "generate", "stream", "translate", "forecast"]
+Tokens: TypeAlias = Literal["words", "characters", "subwords"]
 Part: TypeAlias = str | list[str] | Array
 
 LONGEST = 200  # tokens of one example that training reads
@@ -19,6 +19,7 @@ class Example(NamedTuple):
     """classify: a text (or vectors) and its label. tag: tokens and a label for each.
 
     translate: a text and another. generate: a text alone. forecast: a window and the values after it.
+    stream: the next line of one running text, with its line break.
     """
 
     source: Part

@@ -6,6 +6,7 @@ from typing import Any
 
 from rnn_core.checks import counted
 from rnn_core.data import text
+from rnn_core.data.sets import running
 from rnn_core.data.sets.dataset import LONGEST, Dataset, Example, TaskName, Tokens
 from rnn_core.data.sets.hints import Account, Hints, lines_of, note_rows
 from rnn_core.data.sets.labels import with_tidy_labels
@@ -22,6 +23,11 @@ def read_texts(name: str, data: bytes, suffix: str, hints: Hints) -> tuple[Datas
     found = _table_or_text(data, suffix, hints)
     notes: list[Notice] = []
     task: TaskName = "generate"
+    if isinstance(found, str) and _is_stream(found, hints, notes):
+        dataset = Dataset(name, "stream", running.as_lines(found), hints.tokenizer or "characters")
+        return dataset, Account("running text", notes)
+    if hints.task == "stream":
+        raise InputError("This is a workbook. Save a running text as a plain .txt file.", "task")
     if isinstance(found, str):
         examples, account = (
             [Example(line.strip()) for line in text.lines(found)],
@@ -44,12 +50,26 @@ def read_texts(name: str, data: bytes, suffix: str, hints: Hints) -> tuple[Datas
     return Dataset(name, task, examples, tokenizer), account
 
 
+def _is_stream(content: str, hints: Hints, notes: list[Notice]) -> bool:
+    if hints.task == "stream" or not (why := running.why_it_runs_on(content)):
+        return hints.task == "stream"
+    if hints.task is None:
+        other = "If each line is an example of its own, choose the task generate."
+        notes.append(Notice("stream", f"It is read as one running text, since {why}. {other}"))
+    else:
+        other = "To learn what follows across lines, choose the task stream."
+        notes.append(Notice("list", f"Each line is read as an example of its own, though {why}. {other}"))
+    return hints.task is None
+
+
 def _table_or_text(data: bytes, suffix: str, hints: Hints) -> Table | str:
     if parsing.is_workbook(data):
         return parsing.read_workbook(data)
     content = parsing.decode(data, hints.encoding)
     if not content.strip():
         raise InputError("The file is empty. Choose another.", "file")
+    if hints.task == "stream":
+        return content
     if suffix in (".json", ".jsonl", ".ndjson") or parsing.is_json(content):
         return parsing.read_json(content)
     is_named_a_table = suffix in (".csv", ".tsv", ".conll", ".conllu")
@@ -59,6 +79,10 @@ def _table_or_text(data: bytes, suffix: str, hints: Hints) -> Table | str:
     candidates = [mark for mark in parsing.SEPARATORS if mark != " " or hints.task in ("tag", None)]
     separator = parsing.find_separator(content, candidates, 0.5 if is_expected else 0.8)
     table = parsing.read_separated(content, separator) if separator else None
+    # Paragraphs may well have as many commas each.
+    is_prose = separator in (",", ";") and not is_expected and running.why_it_runs_on(content)
+    if table and is_prose and _guess_task(table) == "translate":
+        return content
     if table and (separator != " " or hints.task or _guess_task(table) == "tag"):
         return table
     if hints.task in ("generate", None):

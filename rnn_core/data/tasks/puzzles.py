@@ -44,6 +44,12 @@ def key_value(random: Random) -> Example:
     return Example(" ".join([*(f"{key} {value}" for key, value in pairs.items()), asked]), pairs[asked])
 
 
+def reverse(random: Random, length: int | None = None) -> Example:
+    """3 to 20 digits. Say them from the last to the first."""
+    digits = "".join(random.choices("0123456789", k=length or random.randint(3, 20)))
+    return Example(digits, digits[::-1])
+
+
 def brackets(random: Random) -> Example:
     """Half are balanced. The others have one bracket turned round, or two that have changed places."""
     marks: list[str] = []

@@ -6,8 +6,12 @@ FOLDER = Path(__file__).parent
 IDS = (
     "sentiment",
     "entities",
+    "translator",
     "translate",
+    "reverse",
+    "reverse_no_attention",
     "dates",
+    "shakespeare",
     "names",
     "penguins",
     "counter",
