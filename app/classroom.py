@@ -7,7 +7,7 @@ from .http.errors import Refusal
 from .schemas.training import TrainRequest
 
 SECONDS = 5
-PARAMETERS = Limit(250_000, "parameters, in a classroom", "Use fewer units or layers.")
+PARAMETERS = Limit(400_000, "parameters, in a classroom", "Use fewer units or layers.")
 
 
 def brief(asked: TrainRequest) -> TrainRequest:

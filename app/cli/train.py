@@ -144,8 +144,10 @@ def _dataset(options: argparse.Namespace) -> tuple[Dataset, dict[str, Any]]:
         for at in (*account.chosen_columns, account.source_column, account.answer_column)
         if at
     )
-    found = counted(len(dataset.examples), "example")
-    print(f"Read {found} to {dataset.task}, from {account.form}{used and f' ({used})'}.")
+    found = f"{counted(len(dataset.examples), 'example')} to {dataset.task}"
+    if dataset.task == "stream":
+        found = counted(len(dataset.examples), "line")
+    print(f"Read {found}, from {account.form}{used and f' ({used})'}.")
     for note in account.notes:
         print(note.message)
     return dataset, {}
@@ -170,7 +172,7 @@ def _summary(trainer: Trainer, model: Model) -> Iterator[str]:
     assert score is not None
     only = "only " if score.examples < FEW_EXAMPLES else ""
     yield trainer.account()
-    yield f"Held out: {score.name} {score.value:.3f}, on {only}{counted(score.examples, 'example')}."
+    yield f"Held out: {score.name} {score.value:.3f}, on {only}{counted(score.examples, score.of)}."
     yield f"Baseline: {score.baseline:.3f}, by {score.baseline_rule}."
     if model.card.weaknesses:
         yield model.card.weaknesses

@@ -9,14 +9,18 @@ from rnn_core import InputError
 
 from .schema import changed
 
+_ALL = 1_000_000  # the notch at which top-k is off
 _USUAL: dict[str, dict[str, Any]] = {
+    "beams": {"width": 3},
     "bptt": {"shown": "lengths", "unit": 0, "state": "rnn0.h"},
     "descent": {"rate": 0.05, "clip": 0},
     "returns": {"framework": "keras", "sequences": False, "state": False},
     "shares": {"weight": "rnn0.W_h"},
     "summary": {"names": "page", "resetAfter": True},
+    "surprise": {"paint": "surprise"},
     "units": {"tensor": "rnn0.h", "threshold": 0.3},
     "vanishing": {"steps": 50, "scale": 1, "bias": 3, "clip": 0, "activation": "tanh"},
+    "writing": {"temperature": 0.8, "topK": _ALL, "topP": 1},
 }
 
 
@@ -29,6 +33,8 @@ def asked_by_the_page(request: dict[str, Any], view: dict[str, Any], row: int) -
     """The body of the open question."""
     options = options_of(view)
     match view.get("tool"):
+        case "beams":
+            return request | {"row": row, "width": options["width"], "steps": _length(options)}
         case "bptt":
             units = request.get("model", {}).get("units", 4) if not _is_stored(request) else None
             unit = max(0, options["unit"] if units is None else min(options["unit"], units - 1))
@@ -45,6 +51,17 @@ def asked_by_the_page(request: dict[str, Any], view: dict[str, Any], row: int) -
             tried = {path: max(1, size) for path, size in sizes.items() if size is not None}
             resized = request if _is_stored(request) else changed(request, tried)
             return resized | {"reset_after": options["resetAfter"]}
+        case "surprise":
+            return request | {"row": row}
+        case "writing":
+            draws = {
+                "temperature": options["temperature"],
+                "top_k": None if options["topK"] == _ALL else options["topK"],
+                "top_p": options["topP"],
+                "seed": options.get("seed", 0),
+            }
+            begun = options.get("begun", [])
+            return request | {"row": row, "steps": _length(options), "begun": begun, "draws": draws}
         case "vanishing":
             conditions = {
                 "steps": options["steps"],
@@ -55,8 +72,15 @@ def asked_by_the_page(request: dict[str, Any], view: dict[str, Any], row: int) -
             }
             return request | {"row": row, "conditions": conditions}
     raise InputError(
-        "There is a reply only while bptt, returns, shares, summary or vanishing is open. Set view.tool."
+        "There is a reply only while beams, bptt, returns, shares, summary, surprise, vanishing or writing "
+        "is open. Set view.tool."
     )
+
+
+def _length(options: dict[str, Any]) -> Any:
+    if "length" not in options:
+        raise InputError("The usual length depends on the model. Set the option length.")
+    return options["length"]
 
 
 def _given(view: dict[str, Any]) -> dict[str, Any]:

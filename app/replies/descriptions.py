@@ -6,6 +6,8 @@ from typing import Any
 from rnn_core import InputError, Model
 from rnn_core.cells import title_of
 from rnn_core.importers.assumptions import assumptions_of
+from rnn_core.model import native
+from rnn_core.tracing.design import attention_of
 
 from ..http.errors import Refusal
 from ..schemas.library import ModelDetails, ModelSummary
@@ -42,6 +44,9 @@ def described(model: Model, model_id: str) -> dict[str, Any]:
         "missing": card.origin.what_is_missing() if card.origin else "",
         "readout": interface.readout,
         "tokenizer": interface.tokenizer,
+        "is_language_model": model.is_language_model,
+        "has_attention": attention_of(model.network) != "none",
+        "is_stream": interface.is_stream,
         "parameters": model.network.parameters,
         "labels": interface.labels,
         "features": [feature.name for feature in interface.features],
@@ -55,11 +60,10 @@ def architecture(model: Model) -> str:
     names = [f"{title_of(each.kind, is_two_way=each.bidirectional)}({each.units})" for each in stack]
     alike = [(name, len(list(group))) for name, group in groupby(names)]
     written = " → ".join(f"{count} × {name}" if count > 1 else name for name, count in alike)
-    return (
-        f"{written} with a decoder"
-        if len(stack) < len({layer for layer, _ in model.network.lanes()})
-        else written
-    )
+    parts = ["a decoder"] if len(stack) < len({layer for layer, _ in model.network.lanes()}) else []
+    if (attention := attention_of(model.network)) != "none":
+        parts.append(f"{attention} attention")
+    return f"{written} with {' and '.join(parts)}" if parts else written
 
 
 def details(models: Models, model_id: str) -> ModelDetails:
@@ -70,5 +74,6 @@ def details(models: Models, model_id: str) -> ModelDetails:
         words=len(model.interface.vocabulary),
         decoder_words=len(model.interface.decoder_vocabulary),
         passages=len(model.card.passages),
+        ngrams=native.count_ngrams(models.path(model_id)),
         recipe=model.card.recipe,
     )

@@ -42,6 +42,8 @@ def drawing(trace: Trace, row: int) -> dict[str, Any]:
         "rows": [rows.start, rows.stop],
         "readout": trace.plan.settings.readout,
         "output": trace.network.output,
+        "is_language_model": trace.plan.is_language_model,
+        "attention": trace.plan.settings.attention,
         "free": trace.chosen is not None,
         "chosen": trace.chosen,
         "prompt_lengths": free and free.prompt.mask.sum(axis=1),

@@ -1,4 +1,4 @@
-"""The layers that are no cells, and the time axes that they make. Only an imported model has them."""
+"""The layers that are no cells, and the time axes that they make."""
 
 from typing import Any
 
@@ -12,6 +12,14 @@ from rnn_core.network.recurrent import Recurrent
 from rnn_core.network.sliding import Slide
 
 _DRAWN_HEADS = 4
+# By their names, the layers of the attention that a setting builds.
+_OWN_TITLES = {
+    "query": "query",
+    "key": "key",
+    "score": "of each state",
+    "weighted": "state × α",
+    "informed": "state with context",
+}
 
 
 def diagram(trace: Trace) -> dict[str, Any]:
@@ -24,10 +32,13 @@ def diagram(trace: Trace) -> dict[str, Any]:
         for layer in layers
         if isinstance(layer, Readout) and layer.kind != "first_step" and network.is_chain and not is_repeated
     }
+    # Nor do the decoder's state and its context need a row in which they stand side by side.
+    joined = {layer.output: layer.sources for layer in layers if layer.name == "both"}
     rows = [
-        row | {"sources": [silent.get(source, source) for source in row["sources"]]}
+        row
+        | {"sources": [it for name in row["sources"] for it in joined.get(name, [silent.get(name, name)])]}
         for layer in layers
-        if not isinstance(layer, Input | Embedding | Recurrent) and layer.output not in silent
+        if not isinstance(layer, Input | Embedding | Recurrent) and layer.output not in silent | joined
         for row in _rows(trace, layer)
     ]
     top = network.tensors["logits"]
@@ -65,10 +76,15 @@ def _rows(trace: Trace, layer: Layer) -> list[dict[str, Any]]:
         for name, title in zip(heads, titles, strict=True)
     ]
     alignments[0]["weights"] = row["weights"]
-    return [*alignments, row | {"sources": [layer.values, *heads], "title": "blend by α", "weights": []}]
+    return [
+        *alignments,
+        row | {"sources": [layer.values, *heads], "title": "context: blend by α", "weights": []},
+    ]
 
 
 def _title(network: Network, layer: Layer) -> str:
+    if layer.name in _OWN_TITLES:
+        return _OWN_TITLES[layer.name]
     for attention in network.layers:
         if isinstance(attention, Attend) and attention.sources.count(layer.output) == 1:
             return f"{('queries', 'keys', 'values')[attention.sources.index(layer.output)]}: {layer.title}"

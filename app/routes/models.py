@@ -15,9 +15,8 @@ from rnn_core import InputError, Model, limits
 from rnn_core.importers.assumptions import Assumptions, assume
 from rnn_core.importers.importing import with_scaler, with_vocabulary
 from rnn_core.model import native
-from rnn_core.tracing.generated import writing_plan, written
+from rnn_core.tracing.generated import Order, writing_plan, written
 from rnn_core.tracing.plan import Plan
-from rnn_core.tracing.run import run_plan
 
 from ..http import bodies, openapi
 from ..replies.descriptions import details, summaries
@@ -174,10 +173,10 @@ def download_model(request: Request, model_id: str) -> Response:
 async def generate(request: Request) -> Generated:
     body, shared = await bodies.read_body(request), services(request)
 
-    def prepare() -> Plan:
+    def prepare() -> tuple[Plan, Order]:
         asked = bodies.read_json(body, GenerateRequest)
-        model = shared.models.open(asked.model)
-        return writing_plan(model, asked.prompt, asked.count, asked.temperature, asked.seed)
+        order = Order(**asked.model_dump(exclude={"model"}))
+        return writing_plan(shared.models.open(asked.model), order), order
 
-    plan = await shared.workload.for_body(body).run(prepare)
-    return Generated(texts=await shared.workload.for_work(plan.work).run(lambda: written(run_plan(plan))))
+    plan, order = await shared.workload.for_body(body).run(prepare)
+    return Generated(texts=await shared.workload.for_work(plan.work).run(lambda: written(plan, order)))

@@ -40,6 +40,13 @@ class ModelSummary(Reply):
     credit: str = ""
     weaknesses: str = ""
     score: Measure | None = None
+    overlap: dict[str, float] = Field(default={})
+    """A translator's BLEU and chrF, from 0 to 1."""
+    is_language_model: bool = False
+    """Whether its outputs are guesses at the next token, so that it can score a text, and write."""
+    is_stream: bool = False
+    """Whether it was trained on running text. A text for it may hold line breaks."""
+    has_attention: bool = False
     example: dict[str, Any] = Field(default={})
     """A trace request to try it with."""
     origin: Origin | None = None
@@ -59,6 +66,8 @@ class ModelDetails(ModelSummary):
     decoder_words: int
     passages: int
     """How many of the data set's texts the file holds, for the search by unit."""
+    ngrams: int
+    """How many different n-grams of its training text the file counts."""
     recipe: dict[str, Any]
 
 

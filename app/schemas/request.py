@@ -202,6 +202,10 @@ class Run(Strict):
     """By default true for a decoder that is told the answer, and false otherwise."""
     temperature: Annotated[float, Field(ge=0)] = 0
     """When running free: 0 takes the top guess, and more draws from softmax(logits / temperature)."""
+    top_k: Count | None = None
+    """When drawing: only from so many of the likeliest tokens."""
+    top_p: Annotated[float, Field(gt=0, le=1)] = 1
+    """When drawing: only from the likeliest tokens that together reach this probability."""
     max_steps: Count | None = None
     """When running free: the most outputs. By default the targets' length, or 20."""
     loss: LossOptions = LossOptions()

@@ -21,8 +21,9 @@ from rnn_core.data.media.medium import Line, Medium
 from rnn_core.data.sets.dataset import LONGEST, TaskName
 from rnn_core.data.tasks.builtin import DISTRACTORS
 from rnn_core.model.trained import Measure
-from rnn_core.tracing.settings import Count, Whole
+from rnn_core.tracing.settings import AttentionName, Count, Whole
 from rnn_core.training import recipe
+from rnn_core.training.measuring import AtLength
 from rnn_core.training.trainer import Ending
 
 from ..config import Config
@@ -63,15 +64,29 @@ class TypedCell(Strict):
     equations: str
 
 
-def _all_different(cells: list[CellName | TypedCell]) -> list[CellName | TypedCell]:
+class Attending(Strict):
+    """The model's own cell, with this attention."""
+
+    attention: AttentionName
+
+
+def _kind_of_racer(given: Any) -> str:
+    if isinstance(given, Attending) or (isinstance(given, dict) and "attention" in given):
+        return "Attending"
+    return "TypedCell" if isinstance(given, dict | TypedCell) else "str"
+
+
+def _all_different(cells: list[Any]) -> list[Any]:
     if any(cells.count(cell) > 1 for cell in cells):
         raise ValueError("a cell would race against itself, so name each one once")
     return cells
 
 
 Racer: TypeAlias = Annotated[
-    Annotated[CellName, Tag("str")] | Annotated[TypedCell, Tag("TypedCell")],
-    Discriminator(lambda given: "TypedCell" if isinstance(given, dict | TypedCell) else "str"),
+    Annotated[CellName, Tag("str")]
+    | Annotated[TypedCell, Tag("TypedCell")]
+    | Annotated[Attending, Tag("Attending")],
+    Discriminator(_kind_of_racer),
 ]
 Racers: TypeAlias = Annotated[list[Racer], Field(min_length=2, max_length=12), AfterValidator(_all_different)]
 
@@ -89,7 +104,7 @@ class TrainRequest(Method):  # type: ignore[misc]
     dataset: Name
     model: Architecture = Architecture()
     race: Racers | None = None
-    """Cells to train step for step on the same batches, in place of the model's own."""
+    """Cells, or kinds of attention, in place of the model's own. All train on the same batches."""
     name: Title | None = None
     probe: Annotated[str, Field(max_length=1000)] | None = None
     """A sentence whose states are reported as the model learns."""
@@ -179,6 +194,10 @@ class Done(Reply):
     """The step whose weights were kept."""
     kept: Progressed
     """The score and the answers at that step."""
+    overlap: dict[str, float] = Field(default={})
+    """A translator's BLEU and chrF, from 0 to 1."""
+    by_length: list[AtLength] = Field(default=[])
+    """The share of held-out examples that it gets right, for inputs of each length, if these differ."""
 
 
 class Judged(Reply):
@@ -225,8 +244,16 @@ class GenerateRequest(Strict):
     """How each text begins or, for an encoder-decoder, what it answers."""
     count: Count = 1
     temperature: Annotated[float, Field(ge=0, le=1000)] | None = None
-    """0 takes the top guess. By default 0.8, and 0 for an encoder-decoder."""
+    """0 takes the top guess. By default 0.8, and 0 for an encoder-decoder without top_k or top_p."""
     seed: Whole = 0
+    max_steps: Count | None = None
+    """The most tokens to write. By default, the longest example's; for running text, 300."""
+    top_k: Count | None = None
+    """Draw only from so many of the likeliest tokens."""
+    top_p: Annotated[float, Field(gt=0, le=1)] | None = None
+    """Draw only from the likeliest tokens that together reach this probability."""
+    beams: Count | None = None
+    """Search this widely for the `count` likeliest texts, and draw nothing."""
 
 
 class Generated(Reply):

@@ -16,7 +16,7 @@ from rnn_core.training.trainer import Progress, Trainer, train_together
 
 from .. import classroom
 from ..http.errors import Refusal, refusal_for
-from ..schemas.training import Job, TypedCell
+from ..schemas.training import Attending, Job, Racer, TypedCell
 from ..storage.datasets import Datasets
 from ..storage.models import Models
 
@@ -89,7 +89,7 @@ class Session:
             "parameters": trainer.network.parameters,
             "examples": len(trainer.examples),
             "held_out": len(trainer.held_out),
-            "baseline_loss": trainer.judge.baseline_loss,
+            "baseline_loss": trainer.parts.judge.baseline_loss,
             "samples": [[dataset.written(part)[:4000] for part in sample] for sample in self._samples],
             "medium": dataset.medium,
             "vectors": vectors_of(self._samples),
@@ -128,12 +128,16 @@ class Session:
             "ending": trainer.ending,
             "message": f"{trainer.account()} {card.weaknesses}".strip(),
             "best_step": trainer.best_step,
+            "overlap": card.overlap,
+            "by_length": trainer.kept.look.held_out.by_length,
             "kept": self._progress(trainer, trainer.kept.look, model),
         }
 
 
-def _racer(at: int, cell: str | TypedCell, dataset: Dataset, recipe: Recipe, most: limits.Limit) -> Trainer:
-    if isinstance(cell, TypedCell):
+def _racer(at: int, cell: Racer, dataset: Dataset, recipe: Recipe, most: limits.Limit) -> Trainer:
+    if isinstance(cell, Attending):
+        recipe = replace(recipe, attention=cell.attention)
+    elif isinstance(cell, TypedCell):
         recipe = replace(recipe, equations=cell.equations)
     else:
         recipe = replace(recipe, cell=cell, equations=None)
@@ -146,8 +150,14 @@ def _racer(at: int, cell: str | TypedCell, dataset: Dataset, recipe: Recipe, mos
 
 
 def _titles(trainers: list[Trainer]) -> dict[Trainer, str]:
-    typed = [trainer for trainer in trainers if trainer.recipe.kind == TYPED]
-    titles = {trainer: title_of(trainer.recipe.kind) for trainer in trainers}
-    for number, trainer in enumerate(typed, start=1):
-        titles[trainer] = "Your cell" if len(typed) == 1 else f"Your cell {number}"
+    typed = list(dict.fromkeys(each.recipe.equations for each in trainers if each.recipe.kind == TYPED))
+    differ_in_attention = len({trainer.recipe.attention for trainer in trainers}) > 1
+    titles = {}
+    for trainer in trainers:
+        recipe, title = trainer.recipe, title_of(trainer.recipe.kind)
+        if recipe.kind == TYPED:
+            title = "Your cell" if len(typed) == 1 else f"Your cell {typed.index(recipe.equations) + 1}"
+        if differ_in_attention:
+            title += " alone" if recipe.attention == "none" else f" with {recipe.attention} attention"
+        titles[trainer] = title
     return titles
