@@ -21,10 +21,11 @@ export function scoreText({ name, examples, value: own }, value = own) {
   return isPercentage(name) ? `${(100 * value).toFixed(examples < FEW_EXAMPLES ? 0 : 1)}%` : value.toFixed(2);
 }
 
-/** It is green only if it beats its baseline, on enough examples. @param {Measure} score */
-export function scoreLine(score) {
+/** It is green only if it beats its baseline, on enough examples. @param {Measure} score @param {Record<string, number>} overlap of a translator */
+export function scoreLine(score, overlap = {}) {
   const { name, value, baseline, baseline_rule, examples } = score;
   const areFew = examples < FEW_EXAMPLES;
+  const others = Object.entries(overlap).map(([title, share]) => `${title} ${(100 * share).toFixed(1)}`);
   const isGood = !areFew && (isAnError(name) ? value < baseline : value > baseline);
   return html(
     "p",
@@ -37,9 +38,10 @@ export function scoreLine(score) {
       html(
         "span",
         { class: areFew && "few" },
-        `on ${areFew ? "only " : ""}${count(examples, "held-out example")}.`,
+        `on ${areFew ? "only " : ""}${count(examples, `held-out ${score.of ?? "example"}`)}.`,
       ),
       ` Baseline ${scoreText(score, baseline)}: ${baseline_rule}.`,
+      others.length > 0 && ` ${others.join(", ")}.`,
     ),
   );
 }

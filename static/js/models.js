@@ -15,9 +15,13 @@ const SETTINGS = {
   embed_dim: "embedding",
   layers: "layers",
   bidirectional: "read in both directions",
+  attention: "attention",
   gate_bias: "forget or update bias",
   dropout: "dropout",
   recurrent_dropout: "recurrent dropout",
+  output_dropout: "dropout under the output",
+  weight_decay: "weight decay",
+  smoothing: "targets smoothed by",
   optimizer: "optimizer",
   learning_rate: "learning rate",
   batch_size: "batch size",
@@ -28,6 +32,7 @@ const SETTINGS = {
   patience: "patience",
   max_seconds: "seconds at most",
   max_steps: "steps at most",
+  cooldown: "cooling down for the last",
   seed: "seed",
   best_step: "weights kept from step",
 };
@@ -95,7 +100,7 @@ function card(model) {
             html("code", {}, id),
           ),
           description && html("p", {}, description),
-          score && scoreLine(score),
+          score && scoreLine(score, model.overlap),
           facts({
             From: model.origin?.format ?? false,
             "Stops before": model.origin?.stopped_at ?? false,
@@ -150,7 +155,7 @@ function contents(id) {
 }
 
 /** @param {Json} held */
-function listing({ weights, words, decoder_words, labels, features, passages, recipe }) {
+function listing({ weights, words, decoder_words, labels, features, passages, ngrams, recipe }) {
   const rows = Object.entries(weights).map(([name, shape]) =>
     html("tr", {}, html("td", {}, html("code", {}, name)), html("td", {}, shape.join(" × "))),
   );
@@ -158,6 +163,7 @@ function listing({ weights, words, decoder_words, labels, features, passages, re
     .filter(
       ([name]) => recipe[name] || (recipe[name] === 0 && ["seed", "gate_bias", "best_step"].includes(name)),
     )
+    .filter(([name]) => recipe[name] !== "none")
     .map(([name, words]) => (recipe[name] === true ? words : `${words} ${recipe[name]}`));
   return [
     html("table", { class: "examples" }, rows),
@@ -172,6 +178,9 @@ function listing({ weights, words, decoder_words, labels, features, passages, re
       Passages:
         passages > 0 &&
         `${count(passages, "text")}, for the search by unit. Whoever gets the file can read them.`,
+      "N-grams":
+        ngrams > 0 &&
+        `${count(ngrams)} runs of a few tokens from the training text, with their counts. These can be read too.`,
       Training: settings.join(", "),
     }),
   ];

@@ -48,11 +48,9 @@ class Timeline {
 
   get #unzoomed() {
     // A little squeezing is better than hiding the last word or two.
-    return clamp(
-      this.#fitting,
-      this.#fitting >= (store.run?.medium ? NARROWEST_OF_A_MEDIUM : 40) ? 0 : NARROWEST_UNZOOMED,
-      WIDEST,
-    );
+    const attends = store.run && store.run.drawing.attention !== "none"; // its lines need both of their ends
+    const narrowest = store.run?.medium ? NARROWEST_OF_A_MEDIUM : attends ? 34 : 40;
+    return clamp(this.#fitting, this.#fitting >= narrowest ? 0 : NARROWEST_UNZOOMED, WIDEST);
   }
 
   /** The width in which columns are seen. */

@@ -122,6 +122,10 @@ interface Drawing {
   rows: Span;
   readout: "each_step" | "final" | "last_step" | "feedback" | "decoder";
   output: "softmax" | "sigmoid" | "linear";
+  /** Whether its outputs are guesses at the next token of its input. */
+  is_language_model: boolean;
+  /** As the setting has it. An imported model's own attention counts as none. */
+  attention: "none" | "dot" | "additive";
   free: boolean;
   chosen: Json;
   /** In a free run, how many steps of each row were given. */
@@ -306,6 +310,7 @@ interface Measure {
   baseline: number;
   baseline_rule: string;
   examples: number;
+  of?: string;
 }
 
 interface StoredModel {
@@ -328,6 +333,10 @@ interface StoredModel {
   credit: string;
   weaknesses: string;
   score: Measure | null;
+  overlap: Record<string, number>;
+  is_language_model: boolean;
+  is_stream: boolean;
+  has_attention: boolean;
   example: Json;
   origin: { format: string; guessed: string[]; notes: string[]; stopped_at: string } | null;
   assumptions: Json;
@@ -437,6 +446,9 @@ interface Finished {
   score: Measure;
   message: string;
   best_step: number;
+  /** A report of an earlier version has neither. */
+  overlap?: Record<string, number>;
+  by_length: { shortest: number; longest: number; examples: number; right: number }[];
 }
 
 /** What the server replied to a question, as a saved page keeps it. */

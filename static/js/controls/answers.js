@@ -39,6 +39,7 @@ function answerLines(sentences, answers) {
 
 /** @param {string} sentences @param {string} answers @param {Json} request @returns {Record<string, Json>} changes to it */
 export function read(sentences, answers, request) {
+  if (storedModel(request)?.is_stream) return { texts: [sentences], targets: undefined };
   const [texts, given] = [lines(sentences), answerLines(sentences, answers)];
   if (storedModel(request)?.origin && !request.inputs && /^\s*([\w.]+\()?\[[\s\d[]/.test(sentences))
     return { texts: undefined, ids: rowsOfIds(sentences), targets: undefined };

@@ -44,6 +44,7 @@ const APPLIES = {
   "model.pad_embedding": (request) => !request.inputs,
   "model.activation": (request) => shippedCellOf(request)?.classic,
   "model.bidirectional": (request) => !feedsBack(request),
+  "model.attention": (request) => ["final", "last_step", "decoder"].includes(readoutOf(request)),
   "model.outputs": (request) => !feedsBack(request),
   "batch.padding": (request) => !feedsBack(request),
   "loss.steps": (request) => !["final", "last_step"].includes(readoutOf(request)),
@@ -65,6 +66,7 @@ const RESHAPING = [
   "embed_dim",
   "layers",
   "bidirectional",
+  "attention",
   "outputs",
   "vocab_size",
   "readout",
@@ -76,7 +78,10 @@ export function isOffered(request, path) {
   if (storedModel(request)?.origin && path.startsWith("batch.")) return false;
   if (isStored(request) && /^model\.|tokenizer/.test(path))
     return path === "model.seed" && request.temperature > 0;
-  if (path === "model.readout") return ["final", "last_step"].includes(readoutOf(request));
+  if (path === "model.readout")
+    return (
+      ["final", "last_step"].includes(readoutOf(request)) && (request.model?.attention ?? "none") === "none"
+    );
   if (
     path === "batch.tokenizer" &&
     !request.texts?.some((/** @type {Json} */ text) => typeof text === "string")

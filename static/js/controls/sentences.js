@@ -41,7 +41,7 @@ export function mountSentences() {
     isTyping = false;
   };
   sentences.addEventListener("input", () => {
-    if (lines(sentences.value).join("\n").trim() === shown[0]) {
+    if (!storedModel(store.request)?.is_stream && lines(sentences.value).join("\n").trim() === shown[0]) {
       // Only blank lines have changed, but answers may be lined up with them.
       if (answers.value.trim().split("\n").includes("")) type({});
       return;
@@ -59,7 +59,10 @@ export function mountSentences() {
   store.on(["request"], () => {
     const { request } = store;
     const [first, second] = TITLES[readoutOf(request)] ?? TITLES.each_step;
-    find('[for="sentences"] b').textContent = first;
+    const isStream = storedModel(request)?.is_stream;
+    find('[for="sentences"] b').textContent = isStream ? "Text" : first;
+    find('[for="sentences"] span').textContent = isStream ? "line breaks count too" : "one a line";
+    sentences.rows = isStream ? 7 : 4;
     find('[for="answers"] b').textContent = second;
     find("#answers-field").hidden =
       !second ||

@@ -2,8 +2,8 @@
 
 import { facts, labelledWords, scoreLine } from "lens/cards.js";
 import { fill, find, findAll, html } from "lens/dom.js";
-import { count, percent, precise, quantity } from "lens/format.js";
-import { isStored, storedModel, storedModels, tokenizerOf } from "lens/model/stored.js";
+import { count, percent, precise, quantity, visible } from "lens/format.js";
+import { isStored, openingTool, storedModel, storedModels, tokenizerOf } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 
 /** @import { Run } from "lens/model/run.js" */
@@ -14,16 +14,16 @@ export function mountTrained() {
   const offered = storedModels.filter((model) => model.built_in);
   const buttons = fill(
     find("#trained"),
-    offered.flatMap(({ id, name, description, example }, at) => [
+    offered.flatMap((model, at) => [
       at === offered.findIndex(({ medium }) => medium) && html("h3", {}, "Beyond text"),
       html(
         "button",
         {
-          "data-model": id,
-          title: description || name,
-          onclick: () => store.load(example, { tool: store.view.tool }),
+          "data-model": model.id,
+          title: model.description || model.name,
+          onclick: () => open(model),
         },
-        name,
+        model.name,
       ),
     ]),
   );
@@ -47,8 +47,15 @@ export function mountTrained() {
   });
 }
 
+/** A question that the person chose stays open. @param {StoredModel} model */
+function open(model) {
+  const [{ tool }, before] = [store.view, storedModel(store.request)];
+  const isChosen = tool !== "" && tool !== (before && openingTool(before));
+  store.load(model.example, { tool: isChosen ? tool : openingTool(model) });
+}
+
 /** @param {StoredModel} model */
-function card({ name, architecture, parameters, description, score, data, credit, weaknesses }) {
+function card({ name, architecture, parameters, description, score, overlap, data, credit, weaknesses }) {
   return [
     html(
       "h2",
@@ -58,7 +65,7 @@ function card({ name, architecture, parameters, description, score, data, credit
       html("small", {}, `${architecture}, ${count(parameters, "parameter")}`),
     ),
     description && html("p", {}, description),
-    score && scoreLine(score),
+    score && scoreLine(score, overlap),
     facts({ Weaknesses: weaknesses, Data: data, Credit: credit }),
   ];
 }
@@ -101,6 +108,8 @@ function answer(run, row, prediction) {
         html("small", {}, ` at the last of ${prediction.length} steps`),
     ];
   }
+  if (Array.isArray(prediction) && run.drawing.is_language_model)
+    return ["Next: ", html("b", {}, html("bdi", {}, `“${visible(String(prediction.at(-1)))}”`))];
   if (Array.isArray(prediction)) {
     const words = run
       .realSteps(run.outputSide, row)

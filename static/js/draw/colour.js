@@ -83,7 +83,7 @@ export function scaleOf(run, kind, name, row) {
     const isThin = name === "y" && run.drawing.output === "softmax" && run.tensor(kind, name).width > 8;
     return { signed: false, limit: isThin ? largest || 1 : Math.max(1, largest) };
   }
-  if (isPlain && /\.shares(_\d+)?$/.test(name) && !run.laneOf(name))
+  if (isPlain && /^attention$|\.shares(_\d+)?$/.test(name) && !run.laneOf(name))
     return { signed: false, limit: largest || 1 };
   if (isPlain && largest > 0.5 && largest <= 1 && typical > 0.2) return { signed: true, limit: 1 };
   const isClipped = count > 1000 && 2.5 * typical < largest;
@@ -98,8 +98,18 @@ function ends({ signed, limit, isClipped }) {
 
 /** @param {Scale} scale @param {[string, string]} [labels] */
 export function legend(scale, labels = ends(scale)) {
-  const ramp = html("i", { style: `background: linear-gradient(to right, ${stops(scale.signed).join()})` });
-  return html("span", { class: "legend" }, labels[0], ramp, labels[1]);
+  return ramp(stops(scale.signed), labels);
+}
+
+/** Of the signed scale from 0 up, for what is never below 0. @param {[string, string]} labels */
+export function upperLegend(labels) {
+  return ramp(stops(true).slice(2), labels);
+}
+
+/** @param {string[]} colours @param {[string, string]} labels */
+function ramp(colours, [low, high]) {
+  const style = `background: linear-gradient(to right, ${colours.join()})`;
+  return html("span", { class: "legend" }, low, html("i", { style }), high);
 }
 
 /** @param {Scale} scale @param {number} x @param {number} y @param {number} width */

@@ -33,6 +33,7 @@ export class Grid {
     this.columns = across ? across.span[1] - across.span[0] : 1;
     this.cellWidth = bounds.width / this.columns;
     this.cellHeight = bounds.height / this.rows;
+    this.written = this.cellWidth < 33 ? briefest : brief;
   }
 
   /** @param {number} row @param {number} column */
@@ -138,7 +139,7 @@ export class Grid {
     return svg(
       "text",
       { ...middle, class: "number", fill: ink, "data-index": index.join() },
-      (this.cellWidth < 33 ? briefest : brief)(value),
+      this.written(value),
     );
   }
 

@@ -2,6 +2,8 @@
 
 import { isStored } from "lens/model/stored.js";
 
+/** @import { Run } from "lens/model/run.js" */
+
 /** Stands for a cell that somebody has written, where a name is expected. */
 export const TYPED = "typed";
 
@@ -43,4 +45,17 @@ export function valuesOf(lane) {
 /** Those that are drawn unasked. A classic cell's two sums are left to the diagram. @param {Lane} lane */
 export function mainValuesOf(lane) {
   return lane.classic ? [...new Set([...lane.states, ...lane.gates])] : valuesOf(lane);
+}
+
+/** The main values that have a number for each unit. @param {Run} run @returns {[name: string, title: string][]} */
+export function unitTensors(run) {
+  return run.lanes.flatMap((lane) =>
+    mainValuesOf(lane).flatMap((part) => {
+      const name = `${lane.name}.${part}`;
+      const [, , width, columns] = run.tensor("values", name).shape;
+      if (width !== lane.units || columns) return [];
+      const title = `${run.symbol("values", name)}, ${run.about(name).title} ${lane.title}`;
+      return [/** @type {[string, string]} */ ([name, title])];
+    }),
+  );
 }

@@ -35,7 +35,7 @@ export class Run {
     this.medium = mediumOf(request);
     /** What one row of the batch is called. */
     this.noun = this.medium ? NOUNS[this.medium.kind] : reply.tokens ? "sentence" : "sequence";
-    const token = tokenizerOf(request) === "characters" ? "character" : "word";
+    const token = { characters: "character", subwords: "sub-word" }[tokenizerOf(request)] ?? "word";
     this.stepNoun = this.noun === "sentence" ? token : "step";
     /** @type {Side} the batch that the outputs stand over */
     this.outputSide = reply.drawing.output_side;

@@ -29,6 +29,13 @@ export function storedModel(request) {
   return storedModels.find(({ id }) => id === request.model?.id);
 }
 
+/** The question that a model opens with, if it has one. @param {StoredModel} model */
+export function openingTool({ origin, is_language_model, has_attention }) {
+  if (origin) return "diagnosis";
+  if (has_attention) return "attention";
+  return is_language_model ? "surprise" : "";
+}
+
 /** @param {Json} request @returns {string} */
 export function tokenizerOf(request) {
   return (

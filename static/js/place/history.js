@@ -3,7 +3,7 @@
 import { messageOf } from "lens/api.js";
 import { currentLink, readLink } from "lens/link.js";
 import { remember } from "lens/memory.js";
-import { learnOfModel, storedModels } from "lens/model/stored.js";
+import { learnOfModel, openingTool, storedModels } from "lens/model/stored.js";
 import { DEFAULT_VIEW, store } from "lens/store.js";
 
 /** Changes that come faster than this, as typing and dragging do, are one step for Back. */
@@ -26,8 +26,8 @@ export function followLinks(openDefault, complain) {
   /** What a class trains is in no list. @param {string} id */
   const openModel = async (id) => {
     try {
-      const { example, origin } = storedModels.find((model) => model.id === id) ?? (await learnOfModel(id));
-      address.following(() => store.open(example, { tool: origin ? "diagnosis" : "" }));
+      const model = storedModels.find((each) => each.id === id) ?? (await learnOfModel(id));
+      address.following(() => store.open(model.example, { tool: openingTool(model) }));
     } catch (error) {
       fallBack(messageOf(error));
     }

@@ -6,7 +6,7 @@ import { css, inkOn, legend, painter } from "lens/draw/colour.js";
 import { scaleFor } from "lens/draw/plain.js";
 import { count, percent, precise, visible } from "lens/format.js";
 import { selected } from "lens/model/address.js";
-import { mainValuesOf } from "lens/model/cells.js";
+import { unitTensors } from "lens/model/cells.js";
 import { isGate } from "lens/model/edit-names.js";
 import { silencing } from "lens/model/edits.js";
 import { tokenizerOf } from "lens/model/stored.js";
@@ -29,17 +29,7 @@ export const units = {
   question: "What does a unit mean?",
   notice: "One unit is painted on the text. In a trained model, some follow a thing that has a name.",
   open(slot) {
-    const name = slot.list("tensor", "Paint", (run) =>
-      run.lanes.flatMap((lane) =>
-        mainValuesOf(lane).flatMap((part) => {
-          const tensor = `${lane.name}.${part}`;
-          const [, , width, columns] = run.tensor("values", tensor).shape;
-          if (width !== lane.units || columns) return []; // only these have a number for each unit
-          const title = `${run.symbol("values", tensor)}, ${run.about(tensor).title} ${lane.title}`;
-          return [/** @type {[string, string]} */ ([tensor, title])];
-        }),
-      ),
-    );
+    const name = slot.list("tensor", "Paint", unitTensors);
     const unit = slot.whole("unit", "Unit", 0, "top");
     const threshold = slot.slider(
       "threshold",

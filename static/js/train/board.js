@@ -4,6 +4,7 @@ import { scoreLine, scoreText } from "lens/cards.js";
 import { fill, find, html } from "lens/dom.js";
 import { count } from "lens/format.js";
 import { drawCurves } from "lens/train/curves.js";
+import { drawLengths } from "lens/train/lengths.js";
 import { probes, samples } from "lens/train/moment.js";
 import { state } from "lens/train/state.js";
 
@@ -42,6 +43,7 @@ export function mountBoard() {
     scrubber.max = String(all.length - 1);
     scrubber.valueAsNumber = all.indexOf(step);
     find("#moment").textContent = scrubber.ariaValueText = momentName(runners, step);
+    drawLengths(runners); // first, since it takes a share of the curves' room
     drawCurves(runners, step);
     fill(find("#probes"), probes(runners, step, find("#probes").clientWidth));
     fill(find("#samples"), samples(runners, step, find("#samples").clientWidth));
@@ -77,7 +79,8 @@ function say(selector, parts) {
 function showSummary({ runners, problem, verdict }) {
   const start = runners[0]?.start;
   const sizes =
-    start && ` ${count(start.examples, "example")} to train on, ${count(start.held_out)} held out`;
+    start &&
+    ` ${count(start.examples, start.task === "stream" ? "line" : "example")} to train on, ${count(start.held_out)} held out`;
   say("#trained-on", start ? [html("bdi", {}, start.data), html("small", {}, sizes)] : []);
   say("#run-problem", problem ? [html("span", {}, problem)] : []);
   say(
@@ -128,7 +131,7 @@ function runnerLine(runner, run) {
       html(
         "div",
         { role: "status" },
-        scoreLine(result.score),
+        scoreLine(result.score, result.overlap),
         html("p", { class: "hint" }, result.message, saved),
       ),
       html("a", { class: "button primary", href: `./#v=1&model=${result.model}` }, "Open in the workbench"),

@@ -20,6 +20,17 @@ export function isRace() {
   return chosenCell() === RACE;
 }
 
+export function canAttend() {
+  return ["classify", "forecast", "translate"].includes(state.dataset?.task ?? "");
+}
+
+/** In place of cells. It is the usual race on a task that is made for attention. */
+export function racesAttention() {
+  const isUsual = state.dataset?.recipe.attention !== "none" && !state.settings.has("race");
+  const chosen = state.settings.get("rivals") ?? (isUsual ? "attention" : "cells");
+  return isRace() && canAttend() && chosen === "attention";
+}
+
 /** Unless they are chosen: the classic three, and the task's own cell. @returns {string[]} */
 function racers() {
   const chosen = state.settings.get("race")?.split(",") ?? [...USUAL_RACERS, state.dataset?.recipe.cell];
@@ -47,6 +58,8 @@ export function isCellSetting(path, text) {
 export function cellsToTrain() {
   const typed = { equations: typedText() };
   if (!isRace()) return { model: chosenCell() === TYPED ? typed : { cell: chosenCell() } };
+  if (racesAttention())
+    return { model: {}, race: ["none", "dot", "additive"].map((attention) => ({ attention })) };
   if (racers().length < 2) throw new ApiError("A race needs two cells at least. Choose another.", 422);
   return { model: {}, race: racers().map((name) => (name === TYPED ? typed : name)) };
 }
@@ -60,15 +73,17 @@ export function showCells() {
   find("#cell-switch .more").classList.toggle("chosen", list.value !== "");
   fill(
     find("#cell-note"),
-    isRace() && "The chosen cells take the same steps on the same batches.",
+    racesAttention()
+      ? `One ${titleOf(state.dataset?.recipe.cell)} runs without attention and two with it, on the same batches.`
+      : isRace() && "The chosen cells take the same steps on the same batches.",
     list.value && [html("b", {}, titleOf(chosen)), cell && `: ${cell.idea}`],
   );
 
-  find("#racers").hidden = !isRace();
+  find("#racers").hidden = !isRace() || racesAttention();
   for (const button of findAll("#racers button"))
     button.ariaPressed = String(racers().includes(button.dataset.cell ?? ""));
 
-  find("#typed-cell").hidden = !(isRace() ? racers() : [chosen]).includes(TYPED);
+  find("#typed-cell").hidden = racesAttention() || !(isRace() ? racers() : [chosen]).includes(TYPED);
   const box = /** @type {HTMLTextAreaElement} */ (find("#typed-equations"));
   if (box.value !== typedText()) box.value = typedText();
   const request = { texts: ["hello my name is"], model: { equations: typedText() } };

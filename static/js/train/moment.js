@@ -7,7 +7,7 @@ import { picture, plainGrid } from "lens/draw/plain.js";
 import { count, fit, precise, visible } from "lens/format.js";
 import { chart, errorOf, keyFor } from "lens/media/chart.js";
 import { thumbnail } from "lens/media/pictures.js";
-import { cells, exampleTable, headingsFor, shownAnswer } from "lens/train/preview.js";
+import { cells, exampleTable, headingsFor, runningText, shownAnswer } from "lens/train/preview.js";
 
 /** @import { Scale } from "lens/draw/colour.js" */
 /** @import { Runner } from "lens/train/runner.js" */
@@ -50,6 +50,7 @@ function standing({ step, score }) {
 function verdict(task, { probe_tokens, probe_prediction }) {
   if (!probe_prediction) return [" would stop here"];
   const answer = shownAnswer(task, probe_tokens.join(" "), probe_prediction);
+  if (task === "stream") return [" would go on with ", html("bdi", {}, `“${visible(probe_prediction)}”`)];
   return [task === "generate" ? " would go on with " : " says ", html("bdi", {}, answer)];
 }
 
@@ -85,6 +86,15 @@ export function samples(all, step, width) {
   const { task, samples, medium, vectors, line } = /** @type {Started} */ (runners[0].start);
   if (medium && line)
     return runners.map((runner) => forecasts(runner.title, line, medium, runner.at(step)?.backtest, width));
+  if (task === "stream")
+    return runners.map((runner) =>
+      html(
+        "figure",
+        {},
+        html("figcaption", {}, html("b", {}, `${runner.title} writes`)),
+        runningText(runner.at(step)?.predictions[0] ?? ""),
+      ),
+    );
   const isFree = task === "generate";
   /** @param {string} text */
   const bare = (text) => text.toLowerCase().replace(/\s/g, "");

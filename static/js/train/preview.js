@@ -15,8 +15,9 @@ const MOST_LABELS = 12;
 export function showPreview(dataset, problem, upload) {
   const panel = find("#preview");
   const focused = panel.querySelector(":focus")?.id;
+  const noun = dataset?.task === "stream" ? "line" : "example";
   const size =
-    dataset && `${count(dataset.examples, "example")}${dataset.form ? `, read as ${dataset.form}` : ""}`;
+    dataset && `${count(dataset.examples, noun)}${dataset.form ? `, read as ${dataset.form}` : ""}`;
   fill(
     panel,
     html("h2", {}, html("bdi", {}, upload?.name ?? dataset?.name ?? "Data"), " ", html("small", {}, size)),
@@ -51,8 +52,14 @@ function examples({ task, preview, medium, vectors, line }, width) {
     );
     return html("div", { class: "gallery" }, figures);
   }
+  if (task === "stream") return runningText(preview.map(([text]) => text).join(""));
   const rows = preview.map((example) => html("tr", {}, cells(task, example[0], example[1])));
   return exampleTable(headingsFor(task), rows);
+}
+
+/** @param {string} text */
+export function runningText(text) {
+  return html("pre", { class: "running", dir: "auto" }, text);
 }
 
 /** @param {string[]} headings @param {HTMLElement[]} rows */

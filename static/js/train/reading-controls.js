@@ -25,7 +25,8 @@ const TASKS = {
   classify: "label each text",
   tag: "label each word",
   translate: "turn one text into another",
-  generate: "write more like it",
+  generate: "write more lines like these",
+  stream: "carry on the running text",
 };
 /** @type {Record<string, string[]>} */
 export const HEADINGS = {
@@ -33,6 +34,7 @@ export const HEADINGS = {
   tag: ["Words", "Labels"],
   translate: ["Text", "Answer"],
   generate: ["Text"],
+  stream: ["Text"],
 };
 const SCALINGS = { "z-score": "z-score", "min-max": "min-max", none: "none" };
 const CHANGES = {
@@ -117,7 +119,12 @@ export function readingControls({ hints, last, columns, faulty, change }) {
       columns.length > 0 && answer && list("answer_column", answer, numbered, last?.answer_column),
       columns.length > 0 &&
         list("header", "First row", { true: "names the columns", false: "is an example" }, last?.header),
-      list("tokenizer", "Read by", { words: "words", characters: "characters" }, last?.tokenizer),
+      list(
+        "tokenizer",
+        "Read by",
+        { words: "words", subwords: "sub-words", characters: "characters" },
+        last?.tokenizer,
+      ),
     ],
     series: () => [
       numeric.length > 0 &&

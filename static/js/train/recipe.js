@@ -1,7 +1,16 @@
 // The settings of a run. Each follows the data set's own default until it is touched.
 
 import { find, findAll } from "lens/dom.js";
-import { cellsToTrain, chosenCell, isCellSetting, mountCells, showCells } from "lens/train/cells.js";
+import {
+  canAttend,
+  cellsToTrain,
+  chosenCell,
+  isCellSetting,
+  isRace,
+  mountCells,
+  racesAttention,
+  showCells,
+} from "lens/train/cells.js";
 import { writeLink } from "lens/train/link.js";
 import { state } from "lens/train/state.js";
 
@@ -34,6 +43,7 @@ export function openSettings(settings) {
 /** @param {string} path */
 function valueAt(path) {
   const classroomSeconds = path === "max_seconds" ? find("#recipe").dataset.seconds : undefined;
+  if (path === "rivals") return racesAttention() ? "attention" : "cells";
   return touched.get(path) ?? classroomSeconds ?? state.dataset?.recipe[path.replace("model.", "")];
 }
 
@@ -41,7 +51,10 @@ function valueAt(path) {
 function applies(path) {
   if (path === "distractors") return state.dataset?.id === "recall";
   if (path === "probe" || path === "model.embed_dim") return !state.dataset?.medium;
-  if (path === "model.bidirectional") return state.dataset?.task !== "generate";
+  if (path === "model.bidirectional") return !["generate", "stream"].includes(state.dataset?.task ?? "");
+  if (path === "output_dropout") return !["classify", "forecast"].includes(state.dataset?.task ?? "");
+  if (path === "model.attention") return canAttend() && !racesAttention();
+  if (path === "rivals") return canAttend() && isRace();
   if (path === "model.gate_bias") return chosenCell() !== "rnn";
   return true;
 }
@@ -52,7 +65,7 @@ export function chosenRecipe() {
   const request = cellsToTrain();
   for (const field of fields()) {
     const path = field.dataset.setting ?? "";
-    if (touched.has(path) && applies(path))
+    if (touched.has(path) && applies(path) && path !== "rivals")
       (path.startsWith("model.") ? request.model : request)[path.replace("model.", "")] = touched.get(path);
   }
   return request;

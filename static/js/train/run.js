@@ -39,7 +39,10 @@ export class Run {
   async train(request) {
     /** @type {Json[]} */
     const cells = request.race ?? [request.model.cell];
-    this.runners = cells.map((cell, place) => new Runner(typeof cell === "string" ? cell : TYPED, place));
+    this.runners = cells.map((cell, place) => {
+      const name = typeof cell === "string" ? cell : cell?.attention ? "" : TYPED;
+      return new Runner(name, place);
+    });
     this.isRunning = true;
     try {
       for await (const event of stream("train", request, this.#leaving.signal)) {
@@ -116,7 +119,10 @@ export class Run {
       this.id ||= event.model;
       if (this.runners.every(({ start }) => start))
         this.runners.push(new Runner(event.recipe.cell, this.runners.length));
-      this.runners.find(({ start }) => !start)?.take(event);
+      const runner = this.runners.find(({ start }) => !start);
+      runner?.take(event);
+      if (this.runners.some((other) => other !== runner && other.colour === runner?.colour))
+        runner?.setApart();
     } else if (event.model) this.runners.find(({ start }) => start?.model === event.model)?.take(event);
     else if (event.event === "error") this.problem = event.detail[0].msg;
   }

@@ -20,11 +20,17 @@ export class Runner {
   /** @param {string} cell @param {number} place in its race */
   constructor(cell, place) {
     this.cell = cell;
+    this.place = place;
     this.colour = colourOfCell(cell) ?? OTHER_COLOURS[place % OTHER_COLOURS.length];
   }
 
+  /** Another in its race has the same cell. */
+  setApart() {
+    this.colour = OTHER_COLOURS[(this.place + 1) % OTHER_COLOURS.length];
+  }
+
   get title() {
-    return this.start?.title ?? titleOf(this.cell);
+    return this.start?.title ?? (this.cell ? titleOf(this.cell) : `Network ${this.place + 1}`);
   }
 
   /** @template {HTMLElement} T @param {T} element */
@@ -35,8 +41,11 @@ export class Runner {
 
   /** @param {Json} event */
   take(event) {
-    if (event.event === "start") this.start = event;
-    else if (event.event === "progress") this.snapshots.push(event);
+    if (event.event === "start") {
+      this.start = event;
+      this.cell = event.recipe.cell;
+      this.colour = colourOfCell(this.cell) ?? this.colour;
+    } else if (event.event === "progress") this.snapshots.push(event);
     else if (event.event === "error") this.error = event.detail[0].msg;
     else {
       this.result = event;

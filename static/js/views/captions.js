@@ -33,9 +33,13 @@ export function batchCaption(run) {
 
 /** @param {Run} run @param {number} row */
 export function networkCaption(run, row) {
-  const { readout, free, layers } = run.drawing;
+  const { readout, free, layers, attention } = run.drawing;
   if (run.isCaptured) return "This is one layer of your model. Y is what it handed on.";
   const next = free ? "what it has just said" : `the right ${run.stepNoun}, whatever it has just said`;
+  if (readout === "decoder" && attention !== "none")
+    return `The decoder reads ${next}, and looks back at the encoder's states. The thick lines show where.`;
+  if (attention !== "none")
+    return "Each state gets a score. The answer is read from their blend, weighted by α.";
   if (readout === "decoder")
     return `The encoder hands its final state to the decoder, which then reads ${next}.`;
   if (readout === "feedback") return `After the start, the network reads ${next}.`;

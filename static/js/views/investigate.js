@@ -6,6 +6,8 @@ import { selected } from "lens/model/address.js";
 import { centreOnDecoder, centreOnNumber } from "lens/place/across.js";
 import { revealPanel } from "lens/reveal.js";
 import { store } from "lens/store.js";
+import { attention } from "lens/tools/attention.js";
+import { beams } from "lens/tools/beams.js";
 import { bptt } from "lens/tools/bptt.js";
 import { chunks } from "lens/tools/chunks.js";
 import { code } from "lens/tools/code.js";
@@ -19,14 +21,17 @@ import { returns } from "lens/tools/returns.js";
 import { shares } from "lens/tools/shares.js";
 import { Slot } from "lens/tools/slot.js";
 import { summary } from "lens/tools/summary.js";
+import { surprise } from "lens/tools/surprise.js";
 import { units } from "lens/tools/units.js";
 import { vanishing } from "lens/tools/vanishing.js";
 import { whatIf } from "lens/tools/what-if.js";
+import { writing } from "lens/tools/writing.js";
 
 /** @type {Record<string, Tool[]>} */
 const GROUPS = {
   "Shapes and wiring": [lookup, padding, returns, chunks, forcing, summary, code],
   Gradients: [bptt, shares, vanishing, influence],
+  "Reading and writing": [surprise, writing, beams, attention],
   Units: [units],
   "Your own model": [diagnosis, parity, worstRows],
   "What if": [whatIf, descent],

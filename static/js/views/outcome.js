@@ -3,6 +3,7 @@
 import { html } from "lens/dom.js";
 import { count, precise, quantity } from "lens/format.js";
 import { pick } from "lens/model/run.js";
+import { storedModel } from "lens/model/stored.js";
 import { numberLink } from "lens/views/links.js";
 
 /** @import { Child } from "lens/dom.js" */
@@ -51,15 +52,21 @@ function hasOverflowed(run, row) {
 function scoring(run, row) {
   const { cut_off, readout, unreached, chosen } = run.drawing;
   const taken = run.realSteps(run.outputSide, row).length;
+  const isStream = storedModel(run.request)?.is_stream;
   const isStopped =
-    chosen && run.drawing.output === "softmax" && run.outputName(chosen[row][taken - 1]) !== "<end>";
+    chosen &&
+    !isStream &&
+    run.drawing.output === "softmax" &&
+    run.outputName(chosen[row][taken - 1]) !== "<end>";
   const predictsNext = readout === "each_step" && run.isScored && !run.request.targets;
   const missed = unreached[row];
   return [
     isStopped && `It was stopped after ${count(taken, "step")}, before it said <end>.`,
     missed > 0 &&
       `The run ended early, so ${count(missed, "later target")} ${missed === 1 ? "goes" : "go"} unscored.`,
+    isStream && predictsNext && `Nothing follows the last ${run.stepNoun}, so its guess is not scored.`,
     predictsNext &&
+      !isStream &&
       cut_off[row].count > 0 &&
       cut_off[row].at_end &&
       "max_len ends this sentence early, so its last target is <end>.",

@@ -2,6 +2,7 @@
 
 import { range, svg } from "lens/dom.js";
 import { wire } from "lens/draw/wire.js";
+import { fit, percent } from "lens/format.js";
 import { timeline } from "lens/timeline.js";
 
 /** @import { Point } from "lens/draw/wire.js" */
@@ -19,7 +20,11 @@ export function linesFrom(scene, row, step, source) {
   /** @param {number} other @param {number} [strength] */
   const slanted = (other, strength) => {
     const from = scene.node(source, other);
-    const d = `M${from.x} ${from.top}C${from.x} ${from.top - 24} ${to.x} ${to.bottom + 24} ${to.x} ${to.bottom}`;
+    let d = `M${from.x} ${from.top}C${from.x} ${from.top - 24} ${to.x} ${to.bottom + 24} ${to.x} ${to.bottom}`;
+    // From an encoder it rises through the empty room above it, and does not cross the decoder's cells.
+    const y = to.bottom + 13;
+    if (strength !== undefined && source.side !== row.side && from.x < to.x - 40)
+      d = `M${from.x} ${from.top}V${y + 26}q0 -26 26 -26H${to.x - 13}q13 0 13 -13`;
     if (strength === undefined) return svg("g", { class: "wire thin" }, svg("path", { d }));
     const style = `opacity: ${0.25 + 0.75 * strength}; stroke-width: ${0.75 + 7 * strength}`;
     return svg("path", { d, class: "attending", style, "data-attended": other });
@@ -33,13 +38,22 @@ export function linesFrom(scene, row, step, source) {
   }
   if (reads === "mirror") return [slanted(last - step)];
   if (reads === "attended" && source === row.sources[0]) {
-    if (step !== scene.followedStep(row.side)) return [];
+    const isAtRest = !scene.moment && row.side === "decoder";
+    if (step !== (isAtRest ? 0 : scene.followedStep(row.side))) return [];
     const heads = row.sources.slice(1).map(({ name }) => run.tensor("values", name));
-    return range(0, last + 1).flatMap((other) => {
-      const share =
-        heads.reduce((sum, it) => sum + (it.at([scene.sentence, step, other]) ?? 0), 0) / heads.length;
-      return share >= FAINTEST ? [slanted(other, share)] : [];
-    });
+    const shares = range(0, last + 1).map(
+      (other) =>
+        heads.reduce((sum, it) => sum + (it.at([scene.sentence, step, other]) ?? 0), 0) / heads.length,
+    );
+    const lines = shares.flatMap((share, other) => (share >= FAINTEST ? [slanted(other, share)] : []));
+    const most = shares.indexOf(Math.max(...shares));
+    if (most < 0 || scene.node(source, most).x > timeline.gutter) return lines;
+    // Its source is scrolled out of sight.
+    const words = `← “${fit(run.word(source.side, scene.sentence, most), 70)}” ${percent(shares[most])}`;
+    return [
+      ...lines,
+      svg("text", { x: timeline.gutter + 4, y: to.bottom + 5, class: "small forward" }, words),
+    ];
   }
   if (!scene.isForWholeRow(row)) return [past(scene, row, step, source, step)];
 
