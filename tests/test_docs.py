@@ -34,7 +34,8 @@ API, PYTHON, WIRINGS, EXPLAINING, MODELS, TRAINING, IMPORTING, MEDIA = (
     (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
     for name in ("api", "python", "wirings", "explaining", "models", "training", "importing", "media")
 )
-QUESTIONS = WIRINGS + EXPLAINING + MODELS + IMPORTING
+LANGUAGE = (ROOT / "docs" / "language.md").read_text(encoding="utf-8")
+QUESTIONS = WIRINGS + EXPLAINING + MODELS + IMPORTING + LANGUAGE
 
 
 def section(heading):
@@ -177,7 +178,7 @@ def test_the_error_is_the_one_shown():
 
 def test_the_python_examples_run():
     notebook = {}
-    for block in blocks(PYTHON, "python"):
+    for block in blocks(LANGUAGE + PYTHON, "python"):
         exec(block, notebook)
     assert notebook["trace"].gradients["rnn0.h"].shape == (2, 4, 8)
     failed, attempted = doctest.testmod(rnn_core)
