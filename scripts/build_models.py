@@ -18,10 +18,10 @@ from rnn_core.model.trained import Model
 from rnn_core.training import translations
 from rnn_core.training.recipe import Recipe
 from rnn_core.training.trainer import Trainer
-from scripts import media_plans, model_plans
+from scripts import media_plans, model_plans, puzzle_plans
 from scripts.model_plans import ModelPlan
 
-PLANS = model_plans.PLANS | media_plans.PLANS
+PLANS = model_plans.PLANS | puzzle_plans.PLANS | media_plans.PLANS
 
 
 def build(plan: ModelPlan, folder: Path) -> Model:

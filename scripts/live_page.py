@@ -21,17 +21,19 @@ NO_CHROMIUM = f"No Chromium on PATH. Install one as any of: {', '.join(_COMMANDS
 # for themselves, so both are counted from outside. Longer timers (history, playback) draw nothing now.
 _COUNT_PENDING_WORK = """(() => {
   const { setTimeout, clearTimeout, fetch } = window;
-  const pending = (window.pendingWork = new Set());
+  const [requests, timers] = [new Set(), new Map()];
+  window.pendingWork = { requests, timers };
   const awaited = (promise) => {
-    pending.add(promise);
-    return promise.finally(() => pending.delete(promise));
+    requests.add(promise);
+    return promise.finally(() => requests.delete(promise));
   };
   window.setTimeout = (callback, delay = 0, ...rest) => {
-    const timer = setTimeout(() => (pending.delete(timer), callback(...rest)), delay);
-    if (delay <= 250) pending.add(timer);
+    const fire = () => (window.clearTimeout(timer), callback(...rest));
+    const timer = setTimeout(fire, delay);
+    if (delay <= 250) timers.set(timer, fire);
     return timer;
   };
-  window.clearTimeout = (timer) => (pending.delete(timer), clearTimeout(timer));
+  window.clearTimeout = (timer) => (timers.delete(timer), clearTimeout(timer));
   window.fetch = (...request) => awaited(fetch(...request));
   const { json } = Response.prototype;
   Response.prototype.json = function () { return awaited(json.call(this)); };
@@ -42,7 +44,12 @@ _UNTIL_DRAWN = """async () => {
   const unfinished = () => {
     const { status } = document.body.dataset;
     if (status !== "ready" && status !== "error") return `its status is ${status}`;
-    if (pendingWork.size > 0) return "a request or a timer is pending";
+    if (pendingWork.requests.size > 0) return "a request is pending";
+    if (pendingWork.timers.size > 0) {
+      // Nothing else is left to happen first, so there is no need to wait them out.
+      for (const [timer, fire] of [...pendingWork.timers]) if (pendingWork.timers.has(timer)) fire();
+      return "a timer is pending";
+    }
     const figures = [...document.querySelectorAll("#score .figure")];
     if (status === "ready" && !figures.every((figure) => figure.data)) return "Plotly has not drawn";
     const isEnding = ({ playState, effect }) =>

@@ -51,8 +51,10 @@ def asked_by_the_page(request: dict[str, Any], view: dict[str, Any], row: int) -
             tried = {path: max(1, size) for path, size in sizes.items() if size is not None}
             resized = request if _is_stored(request) else changed(request, tried)
             return resized | {"reset_after": options["resetAfter"]}
-        case "surprise":
+        case "surprise" if options["paint"] == "surprise":
             return request | {"row": row}
+        case "surprise":
+            return request | {"row": row, "name": options["paint"], "unit": options.get("unit", 0)}
         case "writing":
             draws = {
                 "temperature": options["temperature"],

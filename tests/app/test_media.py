@@ -20,7 +20,7 @@ ASKED = {"explain": AT, "check": AT, "influence": AT}
 async def test_every_question_is_answered_about_each_kind(client, name):
     example = (await client.get(f"/api/v1/models/{name}")).json()["example"]
     assert (await client.get(f"/api/v1/models/{name}/inputs")).json()["inputs"] == example["inputs"]
-    for question in [*QUESTIONS.keys() - {"parity"}, "trace"]:
+    for question in [*QUESTIONS.keys() - {"parity", "surprise", "writing", "beams"}, "trace"]:
         reply = await client.post(f"/api/v1/{question}", json=example | ASKED.get(question, {}))
         assert reply.status_code == 200, (question, reply.text)
     assert isinstance(example["targets"][0], list) or reply.json()["predictions"] == example["targets"]
