@@ -6,7 +6,19 @@
 ((2, 4, 4), (2, 4, 4))
 """
 
-from rnn_core.asking import compare, diagnose, generate, influence, parity, save, train
+from rnn_core.asking import (
+    compare,
+    diagnose,
+    fixed_points,
+    generate,
+    influence,
+    parity,
+    population,
+    probe,
+    save,
+    state_map,
+    train,
+)
 from rnn_core.capturing.session import capture
 from rnn_core.errors import InputError, TooLargeError
 from rnn_core.importers.loading import load
@@ -26,11 +38,15 @@ __all__ = [
     "capture",
     "compare",
     "diagnose",
+    "fixed_points",
     "generate",
     "influence",
     "load",
     "parity",
+    "population",
+    "probe",
     "save",
+    "state_map",
     "trace",
     "train",
 ]

@@ -21,6 +21,12 @@ if TYPE_CHECKING:
     from rnn_core.analysis.influence import Influence
     from rnn_core.analysis.moments import Comparison
     from rnn_core.analysis.parity import Parity
+    from rnn_core.analysis.states.cloud import Among
+    from rnn_core.analysis.states.fixed_points import FixedPoints
+    from rnn_core.analysis.states.mapping import StateMap
+    from rnn_core.analysis.states.plane import AxesName
+    from rnn_core.analysis.states.population import Population
+    from rnn_core.analysis.states.probe import Probe, Target
 
 
 def diagnose(trace: Trace) -> "Diagnosis":
@@ -68,6 +74,64 @@ def compare(moments: Mapping[Any, Trace | Model], **given: Any) -> "Comparison":
         for name, it in moments.items()
     }
     return compared(traces)
+
+
+def state_map(
+    trace: Trace,
+    name: str | None = None,
+    *,
+    row: int = 0,
+    axes: "AxesName | None" = None,
+    units: tuple[int, int] = (0, 1),
+    among: "Among" = "examples",
+    flow: bool = False,
+    word: str | None = None,
+) -> "StateMap":
+    """One row's path through the space of a state, over the model's other examples. Draw it with `.figure()`.
+
+    With `flow` or a `word`, it also has where one step takes each point of a grid.
+    """
+    from rnn_core.analysis.states.mapping import map_states
+    from rnn_core.analysis.states.view import Look
+
+    look = Look(name, row, axes, units, among, word)
+    return map_states(_checked(trace), look, with_flow=flow or word is not None)
+
+
+def fixed_points(
+    trace: Trace,
+    name: str | None = None,
+    *,
+    row: int = 0,
+    axes: "AxesName | None" = None,
+    units: tuple[int, int] = (0, 1),
+    among: "Among" = "examples",
+    word: str | None = None,
+) -> "FixedPoints":
+    """The states that a step leaves where they are, while it reads `word`, or else zeros."""
+    from rnn_core.analysis.states.fixed_points import find_fixed_points
+    from rnn_core.analysis.states.view import Look
+
+    return find_fixed_points(_checked(trace), Look(name, row, axes, units, among, word))
+
+
+def population(trace: Trace, name: str | None = None, *, among: "Among" = "examples") -> "Population":
+    """The units in order of likeness, and each gate's share of the steps shut and open."""
+    from rnn_core.analysis.states.population import survey
+    from rnn_core.analysis.states.view import Look
+
+    return survey(_checked(trace), Look(name, among=among))
+
+
+def probe(trace: Trace, target: "Target", name: str | None = None, *, among: "Among" = "examples") -> "Probe":
+    """How well a weighted sum of the state tells `target`, on held-out rows and beside a shuffled control.
+
+    It is "label", "step", a running count such as {"(": 1, ")": -1}, or a list with an entry for each row.
+    """
+    from rnn_core.analysis.states.probe import fit_probe
+    from rnn_core.analysis.states.view import Look
+
+    return fit_probe(_checked(trace), Look(name, among=among), target)
 
 
 def generate(

@@ -13,6 +13,7 @@ from rnn_core.errors import InputError
 
 _ENTRIES = {
     "targets": ("label or target", "labels or targets"),
+    "target": ("target", "targets"),
     "target_texts": ("text to write", "texts to write"),
 }
 

@@ -73,6 +73,7 @@ SET_FILES = Limit(20_000, "files in one zip", "Use fewer.")
 SET_NUMBERS = Limit(
     6_000_000, "numbers in all the examples", "Use fewer examples, or a smaller window or size."
 )
+PROBED_ENTRIES = Limit(2048, "numbers in the state for a probe", "Probe another state, or fewer units.")
 BEAMS = Limit(1024, "beams", "Use a narrower beam.")
 EDITS = Limit(256, "edits", "Undo some edits.")
 DESCENT_STEPS = Limit(2000, "steps of gradient descent", "Take fewer steps.")

@@ -29,7 +29,7 @@ def build(plan: ModelPlan, folder: Path) -> Model:
     trainer = Trainer(dataset, Recipe(**plan.recipe | {"max_seconds": 3600}))
     for progress in trainer.run():
         print(f"\r{progress.seconds:4.0f} s  {progress.held_out.measure.value:.4f}", end="", flush=True)
-    model = trainer.best_model()
+    model = plan.finish(trainer.best_model())
     assert model.card.score is not None
     print(f"\rvalidation {model.card.score.value:.4f} at step {trainer.best_step} of {progress.step}")
 

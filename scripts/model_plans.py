@@ -16,6 +16,7 @@ from rnn_core.data.sets.hints import Hints
 from rnn_core.data.sets.reading import read_dataset
 from rnn_core.data.tasks import puzzles
 from rnn_core.data.tasks.builtin import BUILT_IN
+from rnn_core.model.trained import Model
 from rnn_core.training.encoding import split
 
 Source: TypeAlias = Callable[[Path], tuple[Dataset, list[Example]]]  # to train and choose on; to test on
@@ -27,6 +28,7 @@ class ModelPlan:
     recipe: dict[str, Any]
     card: dict[str, Any]
     opening: Callable[[list[Example]], dict[str, Any]] = lambda _: {}  # more of the card, given the test
+    finish: Callable[[Model], Model] = lambda model: model
 
 
 def _public(pattern: str, task: TaskName, tokenizer: Tokens | None = None) -> Source:
@@ -71,6 +73,9 @@ def _from_the_last_tenth() -> list[str]:
     return [plays[at : at + 400] for at in range(int(0.9 * len(plays)), len(plays) - 5000, 2500)]
 
 
+_OPINIONS = puzzles.generated(puzzles.negation, 200)
+
+
 def _from_grammar(*slots: str) -> list[str]:
     """Passages of our own for the search by unit, since the public sentences may not ship."""
     random = Random(0)
@@ -112,7 +117,8 @@ PLANS = {
                 "not worth the money",
                 "great sound but poor battery life",
             ],
-            "passages": [str(example.source) for example in puzzles.generated(puzzles.negation, 200)],
+            "passages": [source for source, _ in _OPINIONS],
+            "example_labels": [[label] for _, label in _OPINIONS],
         },
     ),
     "entities": ModelPlan(
@@ -131,6 +137,7 @@ PLANS = {
                 "is it cold in Zzyzx right now",
                 "what is the forecast here at noon",
             ],
+            "example_labels": [],
             "passages": _from_grammar(
                 "will it be|is it going to be|tell me if it will be|is it",
                 "sunny|cold|windy|foggy|hot|stormy|freezing|cloudy",

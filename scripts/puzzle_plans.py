@@ -1,11 +1,13 @@
 """The built-in models that solve a puzzle, whose examples are generated."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rnn_core.data.sets.dataset import Dataset, Example
 from rnn_core.data.tasks import puzzles
 from rnn_core.data.tasks.builtin import BUILT_IN
+from rnn_core.model.trained import Model
 from scripts.model_plans import ModelPlan, held_back
 
 
@@ -16,6 +18,15 @@ def _parity(_: Path) -> tuple[Dataset, list[Example]]:
 def _reverse(_: Path) -> tuple[Dataset, list[Example]]:
     test = puzzles.generated(lambda random: puzzles.reverse(random, 15), 1000, 1)
     return BUILT_IN["reverse"].dataset(), test
+
+
+def _with_silence_at_zero(model: Model) -> Model:
+    """The same network, with the dot's vector moved into the bias. An input of zeros is then a dot."""
+    weights = dict(model.weights)
+    silence = weights["embedding"][model.interface.vocabulary["."]]
+    weights["rnn0.b"] = weights["rnn0.b"] + silence @ weights["rnn0.W_x"]
+    weights["embedding"] = weights["embedding"] - silence
+    return replace(model, weights=weights)
 
 
 _COUNTING = {
@@ -101,6 +112,19 @@ PLANS = {
             "weaknesses": "It has only ever seen ten digits. With many more, the letter may fade.",
             "texts": ["c3141592653", "g2718281828", "a1618033988"],
         },
+    ),
+    "flip_flop": ModelPlan(
+        held_back(BUILT_IN["flip_flop"].dataset),
+        BUILT_IN["flip_flop"].recipe | {"max_steps": 1500},
+        {
+            "name": "Flip-flop",
+            "description": "Three switches: A turns the first on, and a turns it off. Each of their eight "
+            "settings is a place where the state rests.",
+            "data": "3,000 strings of 40 pulses and dots. All three switches start off.",
+            "weaknesses": "It knows only A, B, C, their small letters, and the dot.",
+            "texts": ["A...B...C...a...b...", "C.....A.....c..."],
+        },
+        finish=_with_silence_at_zero,
     ),
     "parity": ModelPlan(
         _parity,

@@ -1,4 +1,4 @@
-"""One row of a trace, made ready to run again. Its first states, dropout masks and held values go with it."""
+"""A trace made ready to run again: one row with all that belongs to it, or its edits on other texts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,8 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from rnn_core.arrays import Layout
+from rnn_core.model.trained import Model
 from rnn_core.network.feed import Batch, Feed, Hold
+from rnn_core.tracing.edits import Edit, region
+from rnn_core.tracing.reading import splitter
 from rnn_core.tracing.record import Trace
+
+_PASSAGE_STEPS = 60
 
 
 def uncut(feed: Feed, row: int) -> Feed:
@@ -46,3 +51,25 @@ def _moved_holds(feed: Feed, steps: Sequence[int | None], layouts: dict[str, Lay
         ]
         if places:
             yield replace(hold, region=(rows, slice(places[0], places[-1] + 1), *entries))
+
+
+def passage_tokens(model: Model) -> list[list[str]]:
+    """The start of each text that the model carries."""
+    split, interface = splitter(model), model.interface
+    return [
+        split(passage[:1000], interface.tokenizer, interface.vocabulary)[:_PASSAGE_STEPS]
+        for passage in model.card.passages[:1000]
+    ]
+
+
+def lasting_holds(trace: Trace, layouts: dict[str, Layout]) -> list[Hold]:
+    """A silenced unit or a held gate is so in any text. A hold at one word belongs to that word."""
+    holds = []
+    for edit in trace.plan.settings.edits:
+        if not isinstance(edit, Edit) or edit.value is None or edit.tensor not in layouts:
+            continue
+        layout = layouts[edit.tensor]
+        spans = zip(layout.axes, edit.index, strict=False)
+        if "time" in layout.axes and all(span is None for axis, span in spans if axis in ("batch", "time")):
+            holds.append(Hold(edit.tensor, region(edit.index, layout.shape), edit.value))
+    return holds

@@ -1,25 +1,23 @@
 """What a unit means: where it fires, whether an answer needs it, and which others fire with it."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from math import prod
 
 import numpy as np
 
+from rnn_core.analysis.reruns import lasting_holds, passage_tokens
 from rnn_core.arrays import Array, Side, as_vectors
 from rnn_core.checks import known, within
 from rnn_core.errors import InputError
 from rnn_core.network import losses
 from rnn_core.network.feed import Hold
-from rnn_core.tracing.edits import Edit, region
 from rnn_core.tracing.plan import Plan, make_plan
-from rnn_core.tracing.reading import splitter
 from rnn_core.tracing.record import Trace
 from rnn_core.tracing.run import run_plan
 from rnn_core.tracing.stored import settings_for
 
 TRIED = 16  # units that are silenced, each in a row of its own
-_SHOWN, _PASSAGE_STEPS, _SEARCHED_NUMBERS = 8, 60, 4_000_000
+_SHOWN, _SEARCHED_NUMBERS = 8, 4_000_000
 
 
 @dataclass(frozen=True)
@@ -130,10 +128,7 @@ def passages_plan(plan: Plan) -> Plan | None:
     model = plan.settings.model
     if model is None or model.interface.features:
         return None
-    tokenize = partial(splitter(model), tokenizer=model.interface.tokenizer, known=model.interface.vocabulary)
-    rows = [
-        row for passage in model.card.passages[:1000] if (row := tokenize(passage[:1000])[:_PASSAGE_STEPS])
-    ]
+    rows = [row for row in passage_tokens(model) if row]
     widest = max(prod(tensor.shape) for tensor in plan.network.tensors.values())
     most = _SEARCHED_NUMBERS // (widest * max(map(len, rows), default=1))
     if not rows or most == 0:
@@ -163,8 +158,8 @@ def search_units(
     own = own[row:] + own[:row]
     others = own[1:]
     if more and side == "encoder":
-        alike = replace(more, weights=trace.weights, holds=_holds_on_all_text(trace, more))
-        others = others + _texts(run_plan(alike), name, side)
+        alike = replace(more, weights=trace.weights, holds=lasting_holds(trace, more.layouts))
+        others = others + _texts(run_plan(alike, sends_back=False), name, side)
     others = list(
         {
             tuple(tokens): (tokens, values) for tokens, values in others if tokens and tokens != own[0][0]
@@ -205,19 +200,6 @@ def search_units(
     return UnitSearch(
         rows, found, sorted(matches, key=lambda each: -(each.likeness or 0))[:_SHOWN], len(others)
     )
-
-
-def _holds_on_all_text(trace: Trace, other: Plan) -> list[Hold]:
-    """A silenced unit or a held gate is so in any text. A hold at one word belongs to that word."""
-    holds = []
-    for edit in trace.plan.settings.edits:
-        if not isinstance(edit, Edit) or edit.value is None or edit.tensor not in other.layouts:
-            continue
-        layout = other.layouts[edit.tensor]
-        spans = zip(layout.axes, edit.index, strict=False)
-        if all(span is None for axis, span in spans if axis in ("batch", "time")):
-            holds.append(Hold(edit.tensor, region(edit.index, layout.shape), edit.value))
-    return holds
 
 
 def _texts(trace: Trace, name: str, side: Side) -> list[tuple[list[str], Array]]:

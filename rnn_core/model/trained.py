@@ -120,7 +120,9 @@ class Card:
     answers: list[str] = field(default_factory=list)  # the right label of each of the inputs
     sounds: list[str] = field(default_factory=list)  # that they were made from, as WAV in base64
     line: Line | None = None  # the end of the series that it was trained on
-    passages: list[str] = field(default_factory=list)  # to search for what a unit means
+    passages: list[str] = field(default_factory=list)  # to search for what a unit means, and to map
+    sequences: list[list[list[float]]] = field(default_factory=list)  # the same, for a model of vectors
+    example_labels: list[list[str]] = field(default_factory=list)  # of each of those: one, or one a token
     origin: Origin | None = None
     capture: Capture | None = None
 

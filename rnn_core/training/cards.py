@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from random import Random
 from typing import Any
 
 import numpy as np
 
 from rnn_core.data.media.medium import KEPT_ROWS
 from rnn_core.data.sets import running
-from rnn_core.data.sets.dataset import Dataset, Example
+from rnn_core.data.sets.dataset import LONGEST, Dataset, Example, Part
 from rnn_core.model.trained import Card, Measure
 from rnn_core.training.measuring import FEW_EXAMPLES, gain, score_text
 
 _SHOWN, _PASSAGES = 4, 200
+_CARRIED_NUMBERS = 20_000
 _PASSAGE = 400  # characters of running text
 
 
@@ -36,7 +38,7 @@ def card_for(
         return replace(card, line=dataset.line.tail(KEPT_ROWS))
     if dataset.medium:
         shown = [dataset.examples[at] for at in dataset.sounds] or one_of_each(held_out, _SHOWN)
-        return replace(card, **opening(shown), sounds=list(dataset.sounds.values()))
+        return replace(card, **opening(shown), **carried(held_out), sounds=list(dataset.sounds.values()))
     if dataset.task == "stream":
         size = len(running.joined(trained))
         whole = running.joined(held_out)
@@ -45,19 +47,37 @@ def card_for(
         data = f"{dataset.name}: {size:,} characters to train on"
         return replace(card, data=data, texts=[opening_lines], passages=passages)
     if dataset.features:
-        return card
+        return replace(card, **carried(held_out))
     joined = "".join if dataset.tokenizer == "characters" else " ".join
     # From so few examples it has learned little but themselves, so it opens on those.
     examples = held_out + trained[:_PASSAGES]
     if own_score:
         varied = one_of_each(trained, _SHOWN)
         examples = varied + [example for example in trained + held_out if example not in varied]
-    sources = [example.source for example in examples[:_PASSAGES]]
-    lines = list(dict.fromkeys((each if isinstance(each, str) else joined(each))[:400] for each in sources))
+    answers = {
+        (source if isinstance(source, str) else joined(source))[:400]: answer
+        for source, answer in examples[:_PASSAGES]
+    }
     is_by_letter = dataset.task == "generate" and dataset.tokenizer == "characters"
     return replace(
-        card, texts=[line[: 1 if is_by_letter else None] for line in lines[:_SHOWN]], passages=lines
+        card,
+        texts=[line[: 1 if is_by_letter else None] for line in list(answers)[:_SHOWN]],
+        passages=list(answers),
+        example_labels=list(map(_labels, answers.values())) if dataset.task in ("classify", "tag") else [],
     )
+
+
+def _labels(answer: Part | None) -> list[str]:
+    return answer[:LONGEST] if isinstance(answer, list) else [str(answer)]
+
+
+def carried(examples: list[Example]) -> dict[str, Any]:
+    """Sequences of vectors for the map of the states, drawn at random since a set is often sorted."""
+    kept, room = [], _CARRIED_NUMBERS
+    for source, answer in Random(0).sample(examples, min(len(examples), _PASSAGES)):
+        if isinstance(source, np.ndarray) and (room := room - source.size) >= 0:
+            kept.append(([[float(f"{it:.4g}") for it in step] for step in source.tolist()], _labels(answer)))
+    return {"sequences": [each for each, _ in kept], "example_labels": [labels for _, labels in kept]}
 
 
 def _doubts(score: Measure, own_score: Measure | None, held_out_chose: bool) -> Iterator[str]:

@@ -111,6 +111,15 @@ BUILT_IN = {
         "01001101110000101101",
         _SMALL | {"units": 32},
     ),
+    "flip_flop": BuiltIn(
+        "Flip-flop",
+        "Three switches: A turns the first on, a turns it off, and a dot does nothing. How do they stand?",
+        "tag",
+        "characters",
+        lambda _: puzzles.generated(puzzles.flip_flop, 3000),
+        "A...B...C...a...b...c...",
+        _SMALL | {"cell": "rnn"},
+    ),
     "key_value": BuiltIn(
         "Key-value",
         "Twelve letters, each with a number, and then one letter again. Which number did it have?",

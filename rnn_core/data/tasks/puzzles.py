@@ -37,6 +37,18 @@ def parity(random: Random, length: int = 20) -> Example:
     return Example([str(bit) for bit in bits], ["odd" if ones % 2 else "even" for ones in accumulate(bits)])
 
 
+def flip_flop(random: Random, length: int = 40) -> Example:
+    """Three switches. A turns the first on, a turns it off, and a dot does nothing. Say how they stand."""
+    switches, pulses, answers = dict(zip("abc", "abc", strict=True)), [], []
+    for _ in range(length):
+        pulse = random.choice("AaBbCc") if random.random() < 0.3 else "."
+        if pulse != ".":
+            switches[pulse.lower()] = pulse
+        pulses.append(pulse)
+        answers.append("".join(switches.values()))
+    return Example(pulses, answers)
+
+
 def key_value(random: Random) -> Example:
     """Twelve pairs of a letter and a number, then one of those letters. Name its number."""
     pairs = {key: str(random.randint(1, 16)) for key in random.sample("abcdefghijklmnop", 12)}

@@ -18,6 +18,7 @@ IDS = (
     "counter_gru",
     "brackets",
     "recall",
+    "flip_flop",
     "parity",
     "parity_min_gru",
     "key_value",
