@@ -30,7 +30,9 @@ USUAL_VIEW = {
 
 # For each question, the names of its controls.
 OPTIONS: dict[str, list[str]] = {
-    source.partition('"')[0]: re.findall(r'slot\.(?:toggle|choice|slider|whole|list)\(\s*"(\w+)"', source)
+    source.partition('"')[0]: re.findall(
+        r'slot\.(?:toggle|choice|slider|whole|list|text|pick)\(\s*"(\w+)"', source
+    )
     for path in sorted((_SCRIPTS / "tools").glob("*.js"))
     for source in path.read_text("utf-8").split('\n  id: "')[1:]
 }

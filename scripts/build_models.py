@@ -26,7 +26,7 @@ PLANS = model_plans.PLANS | puzzle_plans.PLANS | media_plans.PLANS
 
 def build(plan: ModelPlan, folder: Path) -> Model:
     dataset, test = plan.data(folder)
-    trainer = Trainer(dataset, Recipe(**plan.recipe | {"max_seconds": 3600}))
+    trainer = Trainer(dataset, replace(Recipe(**plan.recipe), max_seconds=3600))
     for progress in trainer.run():
         print(f"\r{progress.seconds:4.0f} s  {progress.held_out.measure.value:.4f}", end="", flush=True)
     model = plan.finish(trainer.best_model())

@@ -12,7 +12,7 @@ from rnn_core.data.media import audio
 from rnn_core.data.sets.dataset import Dataset, Example
 from rnn_core.data.tasks import motion
 from rnn_core.data.tasks.builtin import BUILT_IN, FILES
-from rnn_core.training.cards import one_of_each, opening
+from rnn_core.training.cards import carried, one_of_each, opening
 from rnn_core.training.encoding import split
 from scripts import augmenting
 from scripts.model_plans import ModelPlan
@@ -71,7 +71,8 @@ def _own_clips(_: list[Example]) -> dict[str, Any]:
     """The recordings that it was trained on may not ship."""
     every = _clips(FILES / "spoken_digits.zip")
     clips = {name: every[name] for name in _EXAMPLE_CLIPS}
-    return opening(_heard(clips)) | {"sounds": list(map(audio.playable, clips.values()))}
+    sounds = list(map(audio.playable, clips.values()))
+    return opening(_heard(clips)) | carried(_heard(every)) | {"sounds": sounds}
 
 
 def _unseen(test: list[Example]) -> dict[str, Any]:

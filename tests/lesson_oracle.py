@@ -74,6 +74,9 @@ class Screen:
     def reply(self):
         return self._get(self._tool, self._question())
 
+    def ask(self, route, **fields):
+        return self._get(route, self.request | fields)
+
     def __getattr__(self, name):
         if name in ("tokens", "ids", "mask", "predictions", "step_losses"):
             return self._of_row(self._trace[name])

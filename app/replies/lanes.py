@@ -52,6 +52,7 @@ def _inside(cell: Cell) -> dict[str, Any]:
     states_met = _states_met(cell)
     return {
         "states": cell.states,
+        "memory": cell.memory,
         "carried": cell.remembered,
         "reads_input": any(ref.name == "x" for each in cell.equations for ref in refs_in(each.expression)),
         "matrices": {name: _sides(cell, name) for name, shape in cell.shapes.items() if len(shape) == 2},

@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from rnn_core import InputError
+from rnn_core.analysis.states.forming import Scatter
 from rnn_core.cells import CellName
 from rnn_core.data.for_models.backtest import Backtest
 from rnn_core.data.media.medium import Line, Medium
@@ -181,6 +182,8 @@ class Progressed(Reply):
     probe_states: list[list[Number]]
     probe_prediction: str
     backtest: Backtest | None
+    map: Scatter | None = None
+    """Where the top layer's H lies for some held-out examples."""
 
 
 class Done(Reply):

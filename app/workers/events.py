@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from rnn_core import InputError, Model, limits
+from rnn_core.analysis.states.forming import Forming
 from rnn_core.cells import TYPED, title_of
 from rnn_core.data.sets.dataset import Dataset
 from rnn_core.data.tasks.builtin import BUILT_IN
@@ -51,6 +52,7 @@ class Session:
 
         held_out = trainers[0].held_out
         self._samples = one_of_each(held_out, SAMPLES) if dataset.medium else held_out[:SAMPLES]
+        self._maps = {each: Forming(dataset, held_out, each.current_model()) for each in trainers}
         typed = None if dataset.medium else (asked.probe or "").strip()
         self._probe: Any = typed or (built_in and built_in.probe) or self._samples[0].source
         try:
@@ -104,6 +106,7 @@ class Session:
             "held_out_loss": look.held_out.loss,
             "score": look.held_out.measure,
             **vars(snapshot(model, self._dataset, self._samples, self._probe)),
+            "map": self._maps[trainer].look(model),
         }
 
     def _saved(self, trainer: Trainer) -> Event:

@@ -11,6 +11,7 @@ import { mountVectors } from "lens/controls/vectors.js";
 import { find } from "lens/dom.js";
 import { mountEditor } from "lens/editor/editor.js";
 import { startLoading } from "lens/loader.js";
+import { keepUnitsOrdered } from "lens/model/likeness.js";
 import { keepPlaceAcross } from "lens/place/across.js";
 import { keepPlaceDown } from "lens/place/down.js";
 import { timeline } from "lens/timeline.js";
@@ -63,5 +64,6 @@ export function mountWorkbench() {
   mountInvestigate(panel("investigate"), find("#questions"));
   mountEdits(find("#edits"));
   shadeByInfluence();
+  keepUnitsOrdered();
   startLoading();
 }

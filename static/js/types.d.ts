@@ -82,6 +82,8 @@ interface Lane {
   /** Of a classic cell: what the blocks of its weights make. */
   gates: string[];
   states: string[];
+  /** The first state that the next step reads. */
+  memory: string;
   /** The states that the next step reads. */
   carried: string[];
   reads_input: boolean;
@@ -188,6 +190,8 @@ interface View {
   wholeBatch: boolean;
   batchTensor: string;
   tall: boolean;
+  /** Whether the heatmaps' rows are ordered so that units which move alike stand together. */
+  alike: boolean;
   /** Whether State draws more than the main values, and Gradient more than the states. */
   everyValue: boolean;
   everyGradient: boolean;
@@ -439,6 +443,7 @@ interface Snapshot {
   probe_states: number[][];
   probe_prediction: string;
   backtest: Backtest | null;
+  map: TrainingMap | null;
 }
 
 interface Finished {

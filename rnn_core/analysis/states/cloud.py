@@ -73,7 +73,7 @@ def _of_a_model(trace: Trace, model: Model, layer: Recurrent, lane: str) -> Clou
         if model.interface.readout in ("feedback", "decoder") and layer.side != "decoder":
             given["max_steps"] = 1  # what it would write is not looked at
         steps = [model.interface.max_len or len(row) for row in rows]
-        rows = rows[: _affordable(model.network, steps)]
+        rows = rows[: affordable(model.network, steps)]
         plan = make_plan(settings_for(model, **{field: rows}, **given))
         visits = visits_of(_run_like(trace, plan, trace.weights), layer, lane, labels)
         if field == "ids":
@@ -125,7 +125,7 @@ def _of_a_design(trace: Trace, layer: Recurrent, lane: str) -> Cloud:
 
     def make() -> Cloud:
         texts = [[f"word {number}" for number in row] for row in _random_rows(_RANDOM_WORDS)]
-        texts = texts[: _affordable(trace.network, list(map(len, texts)), _BY_VOCABULARY)]
+        texts = texts[: affordable(trace.network, list(map(len, texts)), _BY_VOCABULARY)]
         written = _RANDOM_STEPS if layer.side == "decoder" else 1
         settings = Settings(**design, texts=texts, training=False)
         plan = make_plan(replace(settings, max_steps=written) if settings.generates else settings)
@@ -139,11 +139,13 @@ def _random_rows(words: int) -> list[list[int]]:
     return list(np.random.default_rng(0).integers(1, words, (_RANDOM_ROWS, _RANDOM_STEPS)).tolist())
 
 
-def _affordable(network: Network, steps: list[int], ignored: tuple[str, ...] = _BY_VOCABULARY[:2]) -> int:
+def affordable(
+    network: Network, steps: list[int], ignored: tuple[str, ...] = _BY_VOCABULARY[:2], work: int = MOST_WORK
+) -> int:
     """How many rows, of these lengths, are quick to read. One at least."""
     each_step = sum(it.size for name, it in network.weight_layouts.items() if name not in ignored)
     widest = max(prod(tensor.shape) for name, tensor in network.tensors.items() if name != "logits")
-    most = min(MOST_WORK // max(1, each_step), _MOST_NUMBERS // widest)
+    most = min(work // max(1, each_step), _MOST_NUMBERS // widest)
     padded = np.arange(1, len(steps) + 1) * np.maximum.accumulate(steps)
     return max(1, int(((padded <= most) & (np.cumsum(steps) <= _MOST_STEPS)).sum()))
 

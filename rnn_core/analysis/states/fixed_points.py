@@ -133,7 +133,9 @@ def _search(step: Step, visited: Array, radius: float) -> _Found:
     kept_slow = slow[: min(_MOST_SLOW, spectra - len(kept))]
     left_out = []
     if tried < STARTS:
-        left_out.append(f"With {n:,} numbers in the state, there was time for {tried} of the usual {STARTS} starts.")
+        left_out.append(
+            f"With {n:,} numbers in the state, there was time for {tried} of the usual {STARTS} starts."
+        )
     if descent.unfinished:
         left_out.append(f"{descent.unfinished:,} of its starts had not come to rest when they were given up.")
     if len(kept) < len(fixed):

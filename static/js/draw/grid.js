@@ -8,7 +8,7 @@ import { remembered } from "lens/model/run.js";
 
 /** @import { Run } from "lens/model/run.js" */
 /** @import { Scale } from "lens/draw/colour.js" */
-/** @typedef {{axis: number, span: Span}} Sweep the part of a tensor's axis that one side of a grid shows */
+/** @typedef {{axis: number, span: Span, order?: number[]}} Sweep the part of a tensor's axis that one side of a grid shows; down, perhaps in another order */
 
 // Above this many cells, a grid is one bitmap and not a rectangle each.
 const MOST_RECTANGLES = 160;
@@ -39,7 +39,7 @@ export class Grid {
   /** @param {number} row @param {number} column */
   indexAt(row, column) {
     const index = [...this.index];
-    if (this.down) index[this.down.axis] = this.down.span[0] + row;
+    if (this.down) index[this.down.axis] = this.down.order?.[row] ?? this.down.span[0] + row;
     if (this.across) index[this.across.axis] = this.across.span[0] + column;
     return index;
   }
@@ -66,7 +66,13 @@ export class Grid {
         Object.assign(rect, { y: rect.y + start * this.cellHeight, height: length * this.cellHeight });
       else Object.assign(rect, { x: rect.x + start * this.cellWidth, width: length * this.cellWidth });
     }
-    return [rect];
+    if (!this.down?.order || rect.height === this.bounds.height) return [rect];
+    const [first, stop] = spans[this.down.axis];
+    return this.down.order.flatMap((at, row) =>
+      at >= first && at < stop
+        ? [{ ...rect, y: this.bounds.y + row * this.cellHeight, height: this.cellHeight }]
+        : [],
+    );
   }
 
   /**
@@ -192,10 +198,11 @@ export function sweepsOf(size, first, block = null, width = 0) {
  * @param {Run} run @param {Kind} kind @param {string} name
  * @param {number[]} position on every axis but the last
  * @param {Rect} bounds
+ * @param {number[]} [order] of its entries
  */
-export function vectorGrid(run, kind, name, position, bounds) {
+export function vectorGrid(run, kind, name, position, bounds, order) {
   return new Grid(kind, name, [...position, 0], bounds, {
-    down: { axis: position.length, span: [0, run.tensor(kind, name).width] },
+    down: { axis: position.length, span: [0, run.tensor(kind, name).width], order },
   });
 }
 

@@ -7,13 +7,14 @@ import { overSteps } from "lens/draw/plain.js";
 import { plot } from "lens/draw/plotly.js";
 import { Surface } from "lens/draw/surface.js";
 import { fit } from "lens/format.js";
+import { orderOf } from "lens/model/likeness.js";
 import { store } from "lens/store.js";
 import { timeline } from "lens/timeline.js";
 
 /** @import { Run } from "lens/model/run.js" */
 /** @import { Scale } from "lens/draw/colour.js" */
 /** @typedef {{kind: Kind, name: string, lane: Lane, row: number, title: string, note: string, scale?: Scale, hasWords?: boolean}} Strip */
-/** @typedef {Strip & {top: number, height: number, units: number, scale: Scale}} Placed */
+/** @typedef {Strip & {top: number, height: number, units: number, order?: number[], scale: Scale}} Placed */
 
 const [GAP, WORDS, LABELS] = [12, 14, 60];
 const NARROWEST_WORD = 20;
@@ -45,6 +46,7 @@ export class Heatmaps {
         top: height,
         height: tall,
         units,
+        order: orderOf(run, strip.kind, strip.name),
         scale: strip.scale ?? scaleOf(run, strip.kind, strip.name, strip.row),
       };
       height += Math.max(tall, LABELS) + GAP;
@@ -117,12 +119,12 @@ function heightOf(entries, lane, count) {
 
 /** @param {Run} run @param {Placed} strip */
 function heatmap(run, strip) {
-  const { kind, name, lane, row, scale, units } = strip;
+  const { kind, name, lane, row, scale, units, order } = strip;
   const [start, stop] = timeline.visibleSteps(run, lane.side);
   const first = run.isState(name) ? timeline.startStep(run, lane) : Number.NaN;
   const steps = range(first === start - 1 ? first : start, first === stop ? stop + 1 : stop);
   const tensor = run.shown(kind, name);
-  const values = range(0, units).map((unit) =>
+  const values = (order ?? range(0, units)).map((unit) =>
     steps.map((step) =>
       step === first ? run.shown(kind, `${name}0`).at([row, unit]) : tensor.at([row, step, unit]),
     ),
@@ -147,17 +149,17 @@ function heatmap(run, strip) {
 }
 
 /** @param {Run} run @param {Placed} strip @returns {Grid[]} */
-function regions(run, { kind, name, lane, row, top, height, units }) {
+function regions(run, { kind, name, lane, row, top, height, units, order }) {
   /** @param {number} start @param {number} stop */
   const bounds = (start, stop) => overSteps(lane.side, [start, stop], top, height);
   const span = timeline.visibleSteps(run, lane.side);
   const first = timeline.startStep(run, lane);
   return [
     new Grid(kind, name, [row, 0, 0], bounds(...span), {
-      down: { axis: 2, span: [0, units] },
+      down: { axis: 2, span: [0, units], order },
       across: { axis: 1, span },
     }),
-    ...(run.isState(name) ? [vectorGrid(run, kind, `${name}0`, [row], bounds(first, first + 1))] : []),
+    ...(run.isState(name) ? [vectorGrid(run, kind, `${name}0`, [row], bounds(first, first + 1), order)] : []),
   ];
 }
 
@@ -255,7 +257,7 @@ export function stripLabels({ title, note }, scale, top) {
 
 /** @param {Placed} strip */
 function labels(strip) {
-  const { top, height, units, scale } = strip;
+  const { top, height, units, order, scale } = strip;
   const cellHeight = height / units;
   const numbered = cellHeight >= 11 ? range(0, units) : [0, units - 1];
   return [
@@ -268,7 +270,7 @@ function labels(strip) {
           y: clamp(top + (unit + 0.5) * cellHeight, top + 5, top + height - 5) + 3,
           class: "tiny end axis-unit",
         },
-        unit,
+        order?.[unit] ?? unit,
       ),
     ),
   ];

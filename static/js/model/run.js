@@ -187,10 +187,14 @@ export class Run {
 
   /** @param {Side} side @param {number} row @param {number} step */
   word(side, row, step) {
-    if (!this.isReal(side, row, step)) return "pad";
+    return this.isReal(side, row, step) ? visible(this.token(side, row, step)) : "pad";
+  }
+
+  /** As the API spells it. @param {Side} side @param {number} row @param {number} step */
+  token(side, row, step) {
     const own = side === "decoder" ? this.reply.decoder_tokens : this.reply.tokens;
     const tokens = side in this.drawing.axes ? this.drawing.axes[side].words : own;
-    return tokens ? visible(tokens[row][step]) : `step ${step}`;
+    return tokens ? tokens[row][step] : `step ${step}`;
   }
 
   /** Whether the model has no vector of its own for this word. @param {Side} side @param {number} row @param {number} step */

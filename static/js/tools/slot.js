@@ -126,6 +126,28 @@ export class Slot {
     return read;
   }
 
+  /** @param {string} name @param {string} label @param {string} placeholder */
+  text(name, label, placeholder, rows = 1) {
+    const read = () => String(store.view.options[name] ?? "");
+    const looks = { placeholder, spellcheck: "false", autocapitalize: "off", dir: "auto" };
+    const input = rows > 1 ? html("textarea", { ...looks, rows }) : html("input", { ...looks, type: "text" });
+    input.addEventListener("input", () => this.set({ [name]: input.value || undefined }));
+    this.#add(name, () => (input.value = read()), html("label", {}, label, input));
+    return read;
+  }
+
+  /** A list for the body, whose choices depend on the answer. @param {string} name @param {string} label @param {Record<string, string>} choices @param {string} chosen */
+  pick(name, label, choices, chosen) {
+    const input = html(
+      "select",
+      { oninput: (event) => this.set({ [name]: event.target.value }) },
+      Object.entries(choices).map(([value, text]) =>
+        html("option", { value, selected: value === chosen }, text),
+      ),
+    );
+    return html("label", { "data-option": name }, label, input);
+  }
+
   /** @param {string} name @param {() => unknown} show @param {HTMLElement} field */
   #add(name, show, field) {
     field.dataset.option = name;
@@ -138,11 +160,11 @@ export class Slot {
     for (const field of findAll(`[data-option="${name}"]`, this.controls)) field.hidden = !isOffered;
   }
 
-  /** Replaces the body. The keyboard stays on the control that it was on. @param {Child[]} content */
-  show(content) {
-    const controls = () => findAll("button, select, input", this.body);
+  /** Replaces the body, or a part of it. The keyboard stays on the control that it was on. @param {Child[]} content */
+  show(content, part = this.body) {
+    const controls = () => findAll("button, select, input", part);
     const focused = controls().indexOf(/** @type {HTMLElement} */ (document.activeElement));
-    fill(this.body, content);
+    fill(part, content);
     controls()[focused]?.focus({ preventScroll: true });
   }
 

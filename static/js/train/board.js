@@ -5,6 +5,7 @@ import { fill, find, html } from "lens/dom.js";
 import { count } from "lens/format.js";
 import { drawCurves } from "lens/train/curves.js";
 import { drawLengths } from "lens/train/lengths.js";
+import { drawMaps } from "lens/train/maps.js";
 import { probes, samples } from "lens/train/moment.js";
 import { state } from "lens/train/state.js";
 
@@ -45,6 +46,8 @@ export function mountBoard() {
     find("#moment").textContent = scrubber.ariaValueText = momentName(runners, step);
     drawLengths(runners); // first, since it takes a share of the curves' room
     drawCurves(runners, step);
+    find("#inside").classList.toggle("alone", runners.length === 1);
+    drawMaps(find("#maps"), runners, step);
     fill(find("#probes"), probes(runners, step, find("#probes").clientWidth));
     fill(find("#samples"), samples(runners, step, find("#samples").clientWidth));
   };

@@ -18,7 +18,7 @@ const [HEIGHT, TALLEST_BAR] = [70, 46];
 /** @param {HTMLElement} panel */
 export function mountGradient(panel) {
   const draw = stripsIn(panel);
-  keepDrawn(panel, ["axis", "row", "lane", "tall", "everyGradient"], (run) => {
+  keepDrawn(panel, ["axis", "row", "lane", "tall", "order", "everyGradient"], (run) => {
     const lane = run.laneOrTop(store.view.lane);
     const kind = /** @type {const} */ ("gradients");
     const strips = (store.view.everyGradient ? valuesOf(lane) : lane.states).map((value) => {

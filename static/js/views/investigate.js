@@ -20,6 +20,7 @@ import { padding } from "lens/tools/padding.js";
 import { returns } from "lens/tools/returns.js";
 import { shares } from "lens/tools/shares.js";
 import { Slot } from "lens/tools/slot.js";
+import { states } from "lens/tools/states.js";
 import { summary } from "lens/tools/summary.js";
 import { surprise } from "lens/tools/surprise.js";
 import { units } from "lens/tools/units.js";
@@ -32,7 +33,7 @@ const GROUPS = {
   "Shapes and wiring": [lookup, padding, returns, chunks, forcing, summary, code],
   Gradients: [bptt, shares, vanishing, influence],
   "Reading and writing": [surprise, writing, beams, attention],
-  Units: [units],
+  "States and units": [states, units],
   "Your own model": [diagnosis, parity, worstRows],
   "What if": [whatIf, descent],
 };

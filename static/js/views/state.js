@@ -4,6 +4,7 @@ import { fill, find, html, range } from "lens/dom.js";
 import { scaleOf } from "lens/draw/colour.js";
 import { namedShape } from "lens/draw/shapes.js";
 import { mainValuesOf, valuesOf } from "lens/model/cells.js";
+import { FEW_UNITS } from "lens/model/likeness.js";
 import { keepDrawn } from "lens/panel.js";
 import { store } from "lens/store.js";
 import { timeline } from "lens/timeline.js";
@@ -20,39 +21,46 @@ const kind = "values";
 export function mountState(panel) {
   const draw = stripsIn(panel);
 
-  keepDrawn(panel, ["axis", "row", "lane", "wholeBatch", "batchTensor", "tall", "everyValue"], (run) => {
-    const { wholeBatch, batchTensor, everyValue } = store.view;
-    const lane = run.laneOrTop(store.view.lane);
-    const offered = everyValue ? valuesOf(lane) : mainValuesOf(lane);
-    const chosen = wholeBatch && offered.includes(batchTensor) ? batchTensor : "h";
-    const name = `${lane.name}.${chosen}`;
+  keepDrawn(
+    panel,
+    ["axis", "row", "lane", "wholeBatch", "batchTensor", "tall", "order", "everyValue"],
+    (run) => {
+      const { wholeBatch, batchTensor, everyValue } = store.view;
+      const lane = run.laneOrTop(store.view.lane);
+      const offered = everyValue ? valuesOf(lane) : mainValuesOf(lane);
+      const chosen = wholeBatch && offered.includes(batchTensor) ? batchTensor : "h";
+      const name = `${lane.name}.${chosen}`;
 
-    const [first, stop] = run.drawing.rows;
-    const start = first + Math.floor((store.row - first) / MOST_SENTENCES) * MOST_SENTENCES;
-    const rows = wholeBatch ? range(start, Math.min(stop, start + MOST_SENTENCES)) : [store.row];
-    const strips = wholeBatch ? ofRows(run, lane, name, rows) : ofValues(run, lane, offered);
-    draw(run, strips);
+      const [first, stop] = run.drawing.rows;
+      const start = first + Math.floor((store.row - first) / MOST_SENTENCES) * MOST_SENTENCES;
+      const rows = wholeBatch ? range(start, Math.min(stop, start + MOST_SENTENCES)) : [store.row];
+      const strips = wholeBatch ? ofRows(run, lane, name, rows) : ofValues(run, lane, offered);
+      draw(run, strips);
 
-    fill(find("header p", panel), stateCaption(run, lane, rows, chosen));
-    const omitted = [
-      wholeBatch && rows.length < run.rows && `${run.noun}s ${start + 1} to ${start + rows.length}`,
-      unitsShown(run, strips),
-    ].filter(Boolean);
-    fill(
-      find(".shape-slot", panel),
-      namedShape(run.tensor(kind, name).shape, run.about(name).axes),
-      omitted.length > 0 && ` (showing ${omitted.join(" and ")})`,
-    );
+      fill(find("header p", panel), stateCaption(run, lane, rows, chosen));
+      const omitted = [
+        wholeBatch && rows.length < run.rows && `${run.noun}s ${start + 1} to ${start + rows.length}`,
+        unitsShown(run, strips),
+      ].filter(Boolean);
+      fill(
+        find(".shape-slot", panel),
+        namedShape(run.tensor(kind, name).shape, run.about(name).axes),
+        omitted.length > 0 && ` (showing ${omitted.join(" and ")})`,
+      );
 
-    fill(
-      find('[data-view="batchTensor"]', panel),
-      offered.map((each) =>
-        html("option", { value: each, selected: each === chosen }, run.about(`${lane.name}.${each}`).title),
-      ),
-    ).hidden = !wholeBatch || offered.length === 1;
-    find(".every", panel).hidden = lane.values.length === mainValuesOf(lane).length;
-    find(".taller", panel).hidden = strips.every((strip) => run.tensor(kind, strip.name).width <= 8);
-  });
+      fill(
+        find('[data-view="batchTensor"]', panel),
+        offered.map((each) =>
+          html("option", { value: each, selected: each === chosen }, run.about(`${lane.name}.${each}`).title),
+        ),
+      ).hidden = !wholeBatch || offered.length === 1;
+      find(".every", panel).hidden = lane.values.length === mainValuesOf(lane).length;
+      find(".taller", panel).hidden = strips.every(
+        (strip) => run.tensor(kind, strip.name).width <= FEW_UNITS,
+      );
+      find(".alike", panel).hidden = lane.units <= FEW_UNITS;
+    },
+  );
 }
 
 /** @param {Run} run @param {Lane} lane @param {string[]} values @returns {Strip[]} */
