@@ -11,9 +11,11 @@ cell state: An LSTM's second memory, C. Each step only scales it and adds to it.
 decoder: The half of a translator that writes the answer, a word at a time.
 dense layer: A matrix times the input, plus a bias, then an activation.
 dropout: Setting a random part of some numbers to zero during training, so that the model cannot lean on any one.
+eigenvalue: The factor by which one step multiplies a small nudge of the state, along one direction. Under 1 in size, the nudge fades.
 embedding: A table with a learned vector for each word. A word's id is the number of its row.
 encoder: The half of a translator that reads the sentence, and hands on its last state.
 feature: One of the numbers in the vector that stands for a word.
+fixed point: A state that one more step leaves where it is.
 forget gate: How much of the cell state is kept at this step, from 0 (none) to 1 (all).
 gate: A vector of numbers between 0 and 1 that decides how much of another vector gets through.
 gradient: How much the loss would change if this number rose a little.
@@ -28,6 +30,8 @@ one-hot: A vector of zeros, with a single 1 at the word's id.
 padding: Zeros that fill a short sentence up to the length of the others.
 parameter: One learned number, in a weight matrix or a bias.
 perplexity: 2 to the power of the mean bits. The model is as unsure as if it chose among so many tokens at each step.
+probe: A weighted sum of the state, fitted to tell some number or label. It shows what can be read from the state.
+saddle: A fixed point that draws states in along some directions, and pushes them away along others.
 softmax: Turns a list of scores into probabilities that add up to 1.
 state: H, the vector that a cell hands from one word to the next. It is all that the network remembers.
 step: One turn of the cell, which reads one word.

@@ -34,8 +34,8 @@ API, PYTHON, WIRINGS, EXPLAINING, MODELS, TRAINING, IMPORTING, MEDIA = (
     (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
     for name in ("api", "python", "wirings", "explaining", "models", "training", "importing", "media")
 )
-LANGUAGE = (ROOT / "docs" / "language.md").read_text(encoding="utf-8")
-QUESTIONS = WIRINGS + EXPLAINING + MODELS + IMPORTING + LANGUAGE
+LANGUAGE, STATES = ((ROOT / "docs" / f"{name}.md").read_text("utf-8") for name in ("language", "states"))
+QUESTIONS = WIRINGS + EXPLAINING + MODELS + IMPORTING + LANGUAGE + STATES
 
 
 def section(heading):
@@ -178,7 +178,7 @@ def test_the_error_is_the_one_shown():
 
 def test_the_python_examples_run():
     notebook = {}
-    for block in blocks(LANGUAGE + PYTHON, "python"):
+    for block in blocks(LANGUAGE + STATES + PYTHON, "python"):
         exec(block, notebook)
     assert notebook["trace"].gradients["rnn0.h"].shape == (2, 4, 8)
     failed, attempted = doctest.testmod(rnn_core)

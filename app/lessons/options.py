@@ -16,6 +16,7 @@ _USUAL: dict[str, dict[str, Any]] = {
     "descent": {"rate": 0.05, "clip": 0},
     "returns": {"framework": "keras", "sequences": False, "state": False},
     "shares": {"weight": "rnn0.W_h"},
+    "states": {"show": "path", "tensor": "rnn0.h", "batch": False},
     "summary": {"names": "page", "resetAfter": True},
     "surprise": {"paint": "surprise"},
     "units": {"tensor": "rnn0.h", "threshold": 0.3},

@@ -35,7 +35,7 @@ SETTINGS = {
     "teacher_forcing": [True],
     "training": [True],
 }
-CHOICES = {
+CHOICES = {name: [] for name in OPTIONS["states"]} | {
     "activation": ["relu"],
     "bias": [-2, 2, 8],
     "clip": [0, 5],
@@ -50,6 +50,7 @@ CHOICES = {
     "resetAfter": [True, False],
     "scale": [0.5, 2, 8],
     "sequences": [True, False],
+    "show": ["flow"],
     "shown": ["lengths"],
     "state": [True, False],
     "steps": [20, 200],

@@ -41,6 +41,8 @@ QUESTIONS = {
         for route in ("summary", "returns", "padding", "chunks", "code", "bptt", "shares", "vanishing")
     },
     "diagnose": {},
+    "state-map": {"flow": True},
+    "population": {},
     **dict.fromkeys(("explain", "check", "influence"), STATE),
 }
 

@@ -57,6 +57,7 @@ def test_an_upload_is_trained_on_and_the_model_answers(api):
     )
     assert middle[0]["probe_tokens"] == ["a", "cat", "purrs"]
     assert middle[0]["probe_states"] != middle[-1]["probe_states"]
+    assert middle[0]["map"]["points"] != middle[-1]["map"]["points"]
     assert api.post(f"/trace?model={last['model']}", content="a g barks").json()["predictions"] == ["dog"]
     assert api.delete(f"/datasets/{uploaded.json()['id']}").status_code == 204
     assert api.post("/train", json={"dataset": uploaded.json()["id"]}).status_code == 404

@@ -39,10 +39,13 @@ def test_a_file_is_uploaded_trained_on_stopped_and_opened_in_the_workbench(lens)
     page.locator("#moment", has_text=re.compile(r"\d{3}")).wait_for()
     page.click("#stop")
     page.get_by_text("Training was stopped.").wait_for()
-    learned = page.inner_html("#probes svg")
+    learned = [page.inner_html(f"{part} svg") for part in ("#probes", "#maps")]
+    assert len(lens.boxes("#maps circle")) == 80
+    assert sorted(lens.texts("#maps .swatches bdi"))[0] == "<i>up"
     page.fill("#snapshot", "0")
     page.get_by_text("Before training").wait_for()
-    assert page.inner_html("#probes svg") != learned
+    assert page.inner_html("#probes svg") not in learned
+    assert page.inner_html("#maps svg") not in learned
 
     page.click("text=Open in the workbench")
     page.locator("#said li").first.wait_for()

@@ -174,7 +174,8 @@ def _given(view: View, target: Sequence[Any]) -> list[Any]:
             )
         values = each if isinstance(each, list | tuple) else [each]
         if not all(
-            it is None or isinstance(it, str) or (isinstance(it, Real) and abs(float(it)) < 1e30) for it in values
+            it is None or isinstance(it, str) or (isinstance(it, Real) and abs(float(it)) < 1e30)
+            for it in values
         ):
             raise InputError(
                 f"Row {row + 1} has a value that is neither a label nor a number.", "target", row

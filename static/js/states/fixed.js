@@ -55,7 +55,9 @@ export function whatWasFound(found, plane) {
 /** @param {FixedPoint[]} points */
 function waysOut(points) {
   const ways = points.filter(({ kind }) => kind === "saddle").map(({ unstable }) => unstable);
-  const groups = [...new Set(ways)].map((each) => `${ways.filter((other) => other === each).length} with ${each}`);
+  const groups = [...new Set(ways)].map(
+    (each) => `${ways.filter((other) => other === each).length} with ${each}`,
+  );
   return groups.length > 1 && `The saddles have different numbers of ways out: ${groups.join(", ")}.`;
 }
 
@@ -101,9 +103,9 @@ export function spectrum({ kind, eigenvalues, times, unstable, speed }) {
         `: ${timeOf(sizes[0], times[0])}.`,
       ),
     ),
-      note(
-        `While the state stays near, a gradient along that direction is multiplied by as much at each step back, and by ${precise(sizes[0] ** LONG, 2)} in ${LONG} steps: ${fate}.`,
-      ),
+    note(
+      `While the state stays near, a gradient along that direction is multiplied by as much at each step back, and by ${precise(sizes[0] ** LONG, 2)} in ${LONG} steps: ${fate}.`,
+    ),
   );
 }
 

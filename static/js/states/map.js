@@ -1,6 +1,6 @@
 // The map of one answer: it follows the cursor, opens what is clicked, and lets H₀ be dragged.
 
-import { fill, html, pointIn, svg } from "lens/dom.js";
+import { fill, html, svg, zoomOf } from "lens/dom.js";
 import { picture } from "lens/draw/plain.js";
 import { fit, percent, precise, visible } from "lens/format.js";
 import { edits, setEdits } from "lens/model/edits.js";
@@ -143,15 +143,18 @@ export class StatePicture {
         event.preventDefault();
         moveTo(start.map((value, axis) => value + 0.1 * ARROWS[event.key][axis]));
       },
-      // The picture is drawn anew at each move, so the window follows the pointer.
-      onpointerdown() {
+      // The picture is drawn anew at each move, and may shift, so the window follows the pointer.
+      onpointerdown({ clientX, clientY, target }) {
+        const zoom = zoomOf(target);
         const dragging = new AbortController();
         const { signal } = dragging;
         /** @param {PointerEvent} event */
         const follow = (event) => {
-          const element = document.querySelector(".state-map");
-          const point = element && plane.point(pointIn(element, event));
-          if (point && plane.holds(point)) moveTo(point);
+          const point = plane.point([
+            left + (event.clientX - clientX) / zoom,
+            top + (event.clientY - clientY) / zoom,
+          ]);
+          if (plane.holds(point)) moveTo(point);
         };
         addEventListener("pointermove", follow, { signal });
         for (const type of ["pointerup", "pointercancel"])
