@@ -21,8 +21,8 @@ steps:
     free: [row]
     claim: gap(now.value("rnn0.h")[row][(now.mask[row] | sum) - 1], now.value("rnn0.h")[row][(now.mask[row] | sum) - 5]) < 0.01
     reveal: |
-      The path gets no longer. Over the last four dots, no number of the state moves by more than
-      {{ gap(now.value("rnn0.h")[row][(now.mask[row] | sum) - 1], now.value("rnn0.h")[row][(now.mask[row] | sum) - 5]) | digits(1) }}.
+      The path gets no longer. The state's length is {{ length(now.value("rnn0.h")[row][(now.mask[row] | sum) - 10]) }} ten dots from
+      the end, and {{ length(now.value("rnn0.h")[row][(now.mask[row] | sum) - 1]) }} at the last.
       A state that a step leaves where it is, is a [fixed point](?). That is all that this memory is.
 
   - start:

@@ -42,8 +42,8 @@ steps:
     reveal: |
       The search finds {{ now.ask("fixed-points").slow | count }} slow points in a row. They are not quite [fixed](?fixed point),
       but the state hardly moves there. At the first, the largest [eigenvalue](?) has the size
-      {{ length(now.ask("fixed-points").slow[0].eigenvalues[0]) | digits(2) }}: near 1, so the score leaks away only slowly.
-      Maheswaranathan and others (2019) found such a line in each kind of cell that they trained on reviews.
+      {{ length(now.ask("fixed-points").slow[0].eigenvalues[0]) | digits(2) }}: nearly one, so the score leaks away only slowly.
+      Maheswaranathan and colleagues found such a line in each kind of cell that they trained on reviews.
 
   - start:
       model: brackets

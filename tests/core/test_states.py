@@ -133,7 +133,8 @@ def test_the_figures_hold_the_answers_and_no_markup():
     run = rnn_core.trace(["<b>a b", "c", "d", "e"], cell="gru", units=2, tokenizer="characters")
     drawn, points = rnn_core.state_map(run, flow=True, among="batch"), rnn_core.fixed_points(run)
     figure = drawn.figure("token", points)
-    [path] = [each for each in figure.data if each.x and list(each.x) == [stop.at[0] for stop in drawn.path]]
+    [path] = [each for each in figure.data if each.name == "path"]
+    assert list(path.x) == [stop.at[0] for stop in drawn.path]
     assert "&lt;" in path.text
     assert list(points.figure().data[-1].x) == [real for real, _ in points.points[0].eigenvalues]
     population = rnn_core.population(run)

@@ -9,7 +9,6 @@ import numpy as np
 
 from rnn_core.analysis.states.cloud import Source
 from rnn_core.analysis.states.view import Look, View
-from rnn_core.analysis.states.visits import Visits
 from rnn_core.arrays import Array
 from rnn_core.checks import counted, one_for_each_row, some
 from rnn_core.errors import InputError
@@ -54,7 +53,7 @@ def fit_probe(trace: Trace, look: Look, target: Target) -> Probe:
     points = np.array([at for at, each in enumerate(known) if each not in (None, "")], int)
     points = points[:: 1 + len(points) // _MOST_POINTS]
     wanted = [known[at] for at in points]
-    groups = _distinct_rows(visits)[points]
+    groups = visits.originals[points]  # a copy of a row would let the probe know its answer
     rows = len(set(groups.tolist()))
     if rows < FOLDS:
         raise InputError(
@@ -113,16 +112,6 @@ def _held_out(states: Array, y: Array, folds: Array) -> Array:
         square = x[fitted].T @ x[fitted] + _RIDGE * np.eye(len(mean))
         read[~fitted] = x[~fitted] @ np.linalg.solve(square, x[fitted].T @ (y[fitted] - offset)) + offset
     return read
-
-
-def _distinct_rows(visits: Visits) -> Array:
-    """For each point, the first row with the same states. A copy would let the probe know its answer."""
-    first: dict[bytes, int] = {}
-    groups = visits.rows.copy()
-    for points in np.split(np.arange(len(groups)), np.flatnonzero(np.diff(groups)) + 1):
-        own = b"".join(states[points].round(5).tobytes() for states in visits.states.values())
-        groups[points] = first.setdefault(own, len(first))
-    return groups
 
 
 def _targets(view: View, target: Target) -> list[Any]:

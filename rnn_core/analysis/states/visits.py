@@ -20,6 +20,7 @@ class Visits:
     states: Tensors  # by their names in the cell: points × entries
     gates: Tensors
     rows: Array
+    originals: Array  # the first row that has the same input
     steps: Array  # in the padded batch
     places: Array  # among the row's real steps
     is_final: Array  # the last state that the lane makes of its row
@@ -73,6 +74,7 @@ def visits_of(trace: Trace, layer: Recurrent, lane: str, labels: list[list[str]]
         {name: states[kept] for name, states in values.items()},
         {name: as_vectors(trace.values[f"{lane}.{name}"])[kept] for name in layer.cell.gates},
         rows,
+        _originals(trace)[rows],
         steps,
         places,
         places == (0 if layer.reads_backward(lane) else lengths[rows] - 1),
@@ -81,6 +83,12 @@ def visits_of(trace: Trace, layer: Recurrent, lane: str, labels: list[list[str]]
         known_labels if any(known_labels) else [],
         int(real.sum() - kept.sum()),
     )
+
+
+def _originals(trace: Trace) -> Array:
+    first: dict[bytes, int] = {}
+    inputs = zip(trace.values["x"], trace.mask, strict=True)
+    return np.array([first.setdefault(x[is_real].tobytes(), row) for row, (x, is_real) in enumerate(inputs)])
 
 
 def given_labels(trace: Trace, layer: Recurrent) -> list[list[str]] | None:
