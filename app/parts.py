@@ -13,7 +13,7 @@ _MARKED = re.compile(
 PARTS = list(
     dict.fromkeys(
         "".join(groups)
-        for name in ("workbench.html", "parts/controls.html", "parts/shapes.html")
+        for name in ("workbench.html", "parts/gallery.html", "parts/controls.html", "parts/shapes.html")
         for groups in _MARKED.findall((TEMPLATES / name).read_text("utf-8"))
     )
 )

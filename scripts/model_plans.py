@@ -18,6 +18,7 @@ from rnn_core.data.tasks import puzzles
 from rnn_core.data.tasks.builtin import BUILT_IN
 from rnn_core.model.trained import Model
 from rnn_core.training.encoding import split
+from scripts import opinions
 
 Source: TypeAlias = Callable[[Path], tuple[Dataset, list[Example]]]  # to train and choose on; to test on
 
@@ -76,6 +77,14 @@ def _from_the_last_tenth() -> list[str]:
 _OPINIONS = puzzles.generated(puzzles.negation, 200)
 
 
+_OWN_OPINIONS = opinions.generated(200, [], seed=1)
+
+
+def _with_word_order(folder: Path) -> tuple[Dataset, list[Example]]:
+    reviews, test = _public("sentiment/{}.tsv", "classify")(folder)
+    return replace(reviews, examples=reviews.examples + opinions.generated(16_000, reviews.examples)), test
+
+
 def _from_grammar(*slots: str) -> list[str]:
     """Passages of our own for the search by unit, since the public sentences may not ship."""
     random = Random(0)
@@ -94,6 +103,24 @@ _TRANSLATION = {
 }
 
 PLANS = {
+    "opinion": ModelPlan(
+        _with_word_order,
+        {"units": 6, "embed_dim": 4, "max_words": 5000, "dropout": 0.1, "weight_decay": 0.3}
+        | {"learning_rate": 0.01, "batch_size": 64, "max_steps": 4500, "cooldown": 0.6}
+        | {"keep": "last", "patience": 99},
+        {
+            "name": "Opinion",
+            "description": "Is it praise or blame? Watch its guess swing at “not” and “but”.",
+            "data": "12,000 short English reviews, and 16,000 generated sentences with negation and "
+            "contrast.",
+            "credit": "Ganapathibhotla and Liu 2008; Kotzias et al. 2015. CC BY 4.0.",
+            "weaknesses": "It has no answer but positive or negative, so it judges even a neutral sentence. "
+            "It misses irony, and knows only 5,000 words.",
+            "texts": ["great cast but not a good film", "not bad at all", "slow start but I loved it"],
+            "passages": [source for source, _ in _OWN_OPINIONS],
+            "example_labels": [[label] for _, label in _OWN_OPINIONS],
+        },
+    ),
     "sentiment": ModelPlan(
         _public("sentiment/{}.tsv", "classify"),
         {

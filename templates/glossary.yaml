@@ -5,11 +5,11 @@ batch: Several sentences that go through the network side by side, as one array.
 beam search: Keeping the few likeliest beginnings of an answer at each step, and not only the likeliest one.
 bias: A learned number that is added after the weighted sum.
 bit: A measure of surprise. A token that was given a probability of ½ costs 1 bit, and one of ¼ costs 2.
-bptt: Backpropagation through time. The chain rule, applied backward along the unfolded steps.
+BPTT: Backpropagation through time. The chain rule, applied backward along the unfolded steps.
 cell: The small network that is run once for each word.
 cell state: An LSTM's second memory, C. Each step only scales it and adds to it.
 decoder: The half of a translator that writes the answer, a word at a time.
-dense layer: A matrix times the input, plus a bias, then an activation.
+Dense layer: A matrix times the input, plus a bias, then an activation.
 dropout: Setting a random part of some numbers to zero during training, so that the model cannot lean on any one.
 eigenvalue: The factor by which one step multiplies a small nudge of the state, along one direction. Under 1 in size, the nudge fades.
 embedding: A table with a learned vector for each word. A word's id is the number of its row.
@@ -20,10 +20,10 @@ forget gate: How much of the cell state is kept at this step, from 0 (none) to 1
 gate: A vector of numbers between 0 and 1 that decides how much of another vector gets through.
 gradient: How much the loss would change if this number rose a little.
 greedy: Always taking the top guess.
-gru: A cell with two gates, which choose how much of the old state to keep and to use.
+GRU: A cell with two gates, which choose how much of the old state to keep and to use.
 language model: A network that reads a text, and after each token gives a probability to every possible next one.
 loss: One number for how wrong an answer is. Training makes it smaller.
-lstm: A cell with three gates and a second memory, the cell state.
+LSTM: A cell with three gates and a second memory, the cell state.
 mask: A list of which steps are real. At the others, the state is handed on unchanged.
 n-gram: A language model that only counts which token followed the last n − 1 in its training text.
 one-hot: A vector of zeros, with a single 1 at the word's id.

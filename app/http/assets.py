@@ -34,7 +34,8 @@ def address(name: str) -> str:
 
 def media_type(name: str) -> str:
     # Some Windows registries call .js text/plain, and browsers then refuse to load the modules.
-    return "text/javascript" if name.endswith(".js") else mimetypes.guess_type(name)[0] or "text/plain"
+    certain = {".js": "text/javascript", ".webp": "image/webp"}
+    return certain.get(Path(name).suffix) or mimetypes.guess_type(name)[0] or "text/plain"
 
 
 def content(name: str) -> bytes:

@@ -198,7 +198,7 @@ class Player:
         request, view = changed(state.request, action.change), state.view | action.view
         if action.edit:
             request["edits"] = [*request.get("edits", ()), action.edit]
-        if view.get("tool") != state.view.get("tool"):
+        if view.get("tool") != state.view.get("tool") and "options" not in action.view:
             view.pop("options", None)
         if action.options:
             view = changed(view, {f"options.{name}": value for name, value in action.options.items()})

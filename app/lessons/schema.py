@@ -77,6 +77,7 @@ class Step(Part):
 class Lesson(Part):
     title: str
     summary: str = ""
+    part: str = ""  # of the course
     tour: bool = False
     terms: dict[str, str] = Field(default={})
     steps: Annotated[list[Step], Field(min_length=1)]

@@ -2,19 +2,19 @@
 
 from base64 import b64encode
 from collections.abc import Hashable
-from math import prod
+from math import isfinite, prod
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
 from rnn_core import Trace
+from rnn_core.analysis.so_far import outputs_so_far
 from rnn_core.arrays import Array, Shape, length
 from rnn_core.engine.products import Index
 from rnn_core.explain.graph import Graph
 from rnn_core.explain.notation import notation
 from rnn_core.explain.terms import Term
-from rnn_core.network import losses
 from rnn_core.tracing.reading import Reading
 
 from .lanes import lanes
@@ -24,7 +24,6 @@ _MOST_VALUES = 1_000_000  # and as many gradients
 _SMALL_MATRIX = 16
 _LOSSES = ("step_losses", "loss")
 _MOST_WEIGHTS = 600_000
-_MOST_WORK = 100_000_000  # multiplications, for the guesses so far
 _GUESSES = 3
 _GHOSTS = 6
 _NAMED_OUTPUTS = 64
@@ -37,7 +36,8 @@ def drawing(trace: Trace, row: int) -> dict[str, Any]:
     graph, free = Graph(trace), trace.plan.task.free
     window = _window(graph, min(row, len(trace.mask) - 1))
     rows = window.rows
-    guesses = _top_guesses(trace.values["y"][rows])
+    guesses, so_far = _top_guesses(trace.values["y"][rows]), _guesses_so_far(trace, rows)
+    guessed = [guess[0] for row in so_far or () for guess in row if guess] + guesses["ids"].ravel().tolist()
     return {
         "rows": [rows.start, rows.stop],
         "readout": trace.plan.settings.readout,
@@ -58,8 +58,8 @@ def drawing(trace: Trace, row: int) -> dict[str, Any]:
         "lanes": lanes(trace.network),
         "cut_off": _cut_off(trace.source),
         "guesses": guesses,
-        "so_far": _guesses_so_far(trace, rows),
-        "output_names": _output_names(trace, guesses["ids"], rows),
+        "so_far": so_far,
+        "output_names": _output_names(trace, guessed, rows),
         "gradient_norms": {
             name: length(graph.tensors["gradients"][name][rows])
             for _, lane in trace.network.lanes()
@@ -208,25 +208,23 @@ def _top_guesses(y: Array) -> dict[str, Array]:
     return {"ids": ids, "values": np.take_along_axis(y, ids, -1)}
 
 
-def _guesses_so_far(trace: Trace, rows: slice) -> list[list[tuple[int, float]]] | None:
-    """The head's top answer and its share, were the input to end at each step."""
-    settings, (_, top) = trace.plan.settings, [*trace.network.lanes()][-1]
-    is_labelling = settings.model and settings.model.interface.medium and trace.network.output == "softmax"
-    if not is_labelling or settings.bidirectional or len(trace.network.layers) != settings.layers + 3:
+def _guesses_so_far(trace: Trace, rows: slice) -> list[list[tuple[int, float] | None]] | None:
+    """The top answer and its share, were the input to end at each step."""
+    y = outputs_so_far(trace, range(rows.start, rows.stop))
+    if y is None or (trace.network.output == "sigmoid" and y.shape[-1] > 1):
         return None
-    if trace.values[f"{top}.h"][rows].size * len(trace.weights["head.b"]) > _MOST_WORK:
-        return None
-    y = losses.outputs(
-        trace.values[f"{top}.h"][rows] @ trace.weights["head.W"] + trace.weights["head.b"], "softmax"
-    )
-    return [list(zip(row.argmax(axis=1).tolist(), row.max(axis=1).tolist(), strict=True)) for row in y]
+    if trace.network.output == "sigmoid":
+        y = np.concatenate([1 - y, y], axis=-1)
+    tops, shares = y.argmax(axis=-1).tolist(), y.max(axis=-1).astype(float).round(5).tolist()
+    return [
+        [(top, share) if isfinite(share) else None for top, share in zip(*row, strict=True)]
+        for row in zip(tops, shares, strict=True)
+    ]
 
 
-def _output_names(trace: Trace, guessed: Array, rows: slice) -> dict[int, str]:
+def _output_names(trace: Trace, guessed: list[int], rows: slice) -> dict[int, str]:
     names = trace.plan.task.answers.names
-    needed = {*range(_NAMED_OUTPUTS), *guessed.ravel().tolist()}
-    if trace.plan.task.source.names:  # any label may be a guess so far
-        needed.update(names)
+    needed = {*range(_NAMED_OUTPUTS), *guessed}
     for classes in (trace.targets, trace.chosen):
         if classes is not None and classes.dtype.kind == "i":
             needed.update(classes[rows].ravel().tolist())

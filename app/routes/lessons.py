@@ -12,6 +12,7 @@ from ..http import bodies, openapi
 from ..http.errors import Refusal
 from ..lessons.files import BUILT_IN, LessonError, Lessons
 from ..lessons.playing import Outcome, Player, ShownStep
+from ..lessons.prose import glossary
 from ..lessons.states import State
 from ..pages import page, workbench
 from ..schemas.request import Run, Strict
@@ -32,6 +33,7 @@ class Listed:
     built_in: bool
     steps: int
     problem: str | None = None
+    part: str = ""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ def _listed(lessons: Lessons) -> list[Listed]:
                     lesson.tour,
                     path.parent == BUILT_IN,
                     len(lesson.steps),
+                    part=lesson.part,
                 )
             )
         except LessonError as error:
@@ -70,6 +73,23 @@ def _listed(lessons: Lessons) -> list[Listed]:
 @router.get("/learn", include_in_schema=False)
 def contents(request: Request) -> Response:
     return page(request, "learn.html", lessons=_listed(services(request).lessons))
+
+
+@router.get("/glossary", include_in_schema=False)
+def glossary_page(request: Request) -> Response:
+    lessons = services(request).lessons
+    listed = [each for each in _listed(lessons) if each.built_in and not each.problem]
+    texts = [(each, lessons.paths()[each.name].read_text("utf-8").casefold()) for each in listed]
+    terms = [
+        (term, meaning, [lesson for lesson, text in texts if _explains(text, term)][:3])
+        for term, meaning in sorted(glossary().items(), key=lambda entry: entry[0].casefold())
+    ]
+    return page(request, "glossary.html", terms=terms)
+
+
+def _explains(text: str, term: str) -> bool:
+    word = term.casefold()
+    return any(link in text for link in (f"[{word}](?)", f"[{word}s](?)", f"(?{word.replace(' ', '_')})"))
 
 
 @router.get("/learn/{name}", include_in_schema=False)

@@ -18,7 +18,8 @@ def example_of(model: Model) -> dict[str, Any]:
     if card.capture:
         return {}
     if card.line and interface.medium:
-        return windows_from(card.line, interface.medium, card.line.unseen_from)
+        row = len(card.line.times) if interface.medium.kind == "series" else card.line.unseen_from
+        return windows_from(card.line, interface.medium, row)
     if interface.medium and card.origin is None:
         return {"inputs": card.inputs, "targets": card.answers}
     if card.origin is None:

@@ -11,7 +11,7 @@ function show() {
     link.classList.toggle("finished", isFinished);
     find(".progress", link).textContent = isFinished ? "✓ done" : step ? `at step ${step + 1}` : "";
   }
-  const tour = links.filter((link) => link.closest("#tour"));
+  const tour = links.filter((link) => link.matches("[data-tour]"));
   const next = tour.find((link) => !progress(link).isFinished);
   const isBegun = tour.some((link) => progress(link).step || progress(link).isFinished);
   Object.assign(find("#take-tour"), {

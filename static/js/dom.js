@@ -119,3 +119,8 @@ export function pointIn(element, { clientX, clientY }) {
   const { left, top } = element.getBoundingClientRect();
   return [(clientX - left) / zoomOf(element), (clientY - top) / zoomOf(element)];
 }
+
+/** Whether the rails have become drawers. */
+export function isNarrow() {
+  return document.documentElement.matches(".narrow");
+}

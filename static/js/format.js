@@ -77,20 +77,37 @@ export function visible(token) {
 
 const graphemes = new Intl.Segmenter();
 
+const ruler = document.createElement("canvas").getContext("2d");
+/** @type {Map<string, number>} in ems */
+const widths = new Map();
+
+/** A canvas can measure without forcing a layout. @param {string} letter */
+function emsOf(letter) {
+  if (ruler && !widths.has(letter)) {
+    if (widths.size === 0) ruler.font = `100px ${getComputedStyle(document.body).fontFamily}`;
+    widths.set(letter, ruler.measureText(letter).width / 100);
+  }
+  return widths.get(letter) ?? 0.6;
+}
+
+/** In the page's regular type. @param {string} text */
+export function widthOf(text, fontSize = 12) {
+  return fontSize * [...text].reduce((sum, letter) => sum + emsOf(letter), 0);
+}
+
 /**
- * Shortens `text` to about `width` pixels. It estimates, since measuring would force a layout.
+ * Shortens `text` to `width` pixels. For bold type, give a size that is an eighth larger.
  * @param {string} text
  * @param {number} width
  * @param {number} fontSize
  */
 export function fit(text, width, fontSize = 12) {
-  if (text.length * fontSize <= width) return text;
-  const kept = [];
-  let used = 0;
+  if (text.length < 200 && widthOf(text, fontSize) <= width) return text;
+  let [kept, used] = ["", fontSize * emsOf("…")];
   for (const { segment } of graphemes.segment(text)) {
-    used += fontSize * (segment.charCodeAt(0) >= 0x2e80 ? 1.1 : /[mwMW<>]/.test(segment) ? 0.8 : 0.55);
-    if (used > width) return `${kept.slice(0, Math.max(1, kept.length - 1)).join("")}…`;
-    kept.push(segment);
+    used += fontSize * emsOf(segment);
+    if (used > width && kept) return `${kept}…`;
+    kept += segment;
   }
   return text;
 }

@@ -4,7 +4,7 @@ import { ApiError, send } from "lens/api.js";
 import { withEquations } from "lens/editor/matching.js";
 
 const BESIDE_A_MODEL = /\.(json|txt|tsv|csv|xlsx|pickle|pkl|joblib|save|gz|z|npy|vocab|data|onnx_data)$/i;
-const TABLE = /\.(csv|tsv|xlsx)$/i;
+export const TABLE = /\.(csv|tsv|xlsx)$/i;
 
 /** @type {File[]} a graph that was refused for want of its data file, with what came along */
 let waiting = [];

@@ -5,9 +5,9 @@ import { keepAsking } from "lens/asking.js";
 import { openDrawer } from "lens/controls/frame.js";
 import { mountMedia } from "lens/controls/media.js";
 import { showOnly } from "lens/controls/parts.js";
-import { fill, find, findAll, html } from "lens/dom.js";
+import { fill, find, findAll, html, isNarrow } from "lens/dom.js";
 import { describeDifference } from "lens/learn/differences.js";
-import { mountPointers, showWhatIsQuoted } from "lens/learn/pointers.js";
+import { mountPointers, showSubject, showWhatIsQuoted } from "lens/learn/pointers.js";
 import { noteProgress, progressOf } from "lens/learn/progress.js";
 import { forgetWork, keepWork, workOn } from "lens/learn/work.js";
 import { checked, currentLink } from "lens/link.js";
@@ -35,6 +35,8 @@ let guess = null;
 let isEarned = false;
 /** @type {Outcome | null} for the run on screen, and no other */
 let outcome = null;
+/** Until the step has been drawn for the first time. */
+let isOpening = false;
 
 /** The server wrote it, with every figure escaped. @param {HTMLElement} element @param {string} markup */
 function written(element, markup) {
@@ -73,6 +75,7 @@ function enter(to, { isFresh = false } = {}) {
   noteProgress(name, { step: number });
   showOnly([...show, "player"]);
   load(work ?? start);
+  isOpening = !store.view.panel;
   fill(
     find("#steps"),
     steps.map((_, at) =>
@@ -98,11 +101,18 @@ function enter(to, { isFresh = false } = {}) {
   askAgain();
 }
 
+/** Where a text points at nothing, it is about the open question. */
+function panelsByWeight() {
+  return [find('[data-panel="investigate"]'), ...findAll("main .panel")];
+}
+
 /** @param {number} option */
 function choose(option) {
   guess = option;
   showProgress();
-  if (!isEarned) find("#try").scrollIntoView({ block: "nearest" });
+  if (isEarned) return;
+  find("#try").scrollIntoView({ block: "nearest" });
+  if (isNarrow()) showSubject(find("#task"), panelsByWeight());
 }
 
 function showProgress() {
@@ -132,6 +142,7 @@ function showProgress() {
   if (isLast) noteProgress(name, { step: 0, isFinished: true });
   openDrawer("controls");
   for (const part of ["#onward", "#result"]) find(part).scrollIntoView({ block: "nearest" });
+  if (isNarrow()) showSubject(find("#reveal"));
 }
 
 /** @param {number[]} outdated */
@@ -195,6 +206,8 @@ const askAgain = keepAsking({
     showProblem(error);
     outcome = answer;
     showProgress();
+    if (answer && isOpening) showSubject(find("#say"), panelsByWeight());
+    isOpening &&= !answer;
   },
   busy: find("#result"),
 });

@@ -14,6 +14,7 @@ export const DEFAULT_VIEW = {
   batchTensor: "h",
   tall: false,
   alike: false,
+  ownRange: false,
   everyValue: false,
   everyGradient: false,
   editing: false,

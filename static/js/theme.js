@@ -32,7 +32,9 @@
       "narrow",
       root.classList.contains("in-a-notebook")
         ? innerWidth <= 700 // it has only one rail
-        : innerWidth <=
+        : root.dataset.subject // a slide is zoomed to fit
+          ? innerWidth <= 700
+          : innerWidth <=
             (root.classList.contains("large") && !document.getElementById("lesson") ? 1512 : 1120),
     );
   addEventListener("resize", fit);

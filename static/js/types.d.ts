@@ -137,7 +137,7 @@ interface Drawing {
   stateful: boolean;
   cuts: number[];
   /** By row and step: the top output and its share, were the input to end there. */
-  so_far: [number, number][][] | null;
+  so_far: ([output: number, share: number] | null)[][] | null;
   holds: { name: string; box: Span[] }[];
   /** Each layer's output, from the input up. */
   order: string[];
@@ -192,6 +192,8 @@ interface View {
   tall: boolean;
   /** Whether the heatmaps' rows are ordered so that units which move alike stand together. */
   alike: boolean;
+  /** Whether a heatmap that is nearly of one colour is drawn on a scale of its own. */
+  ownRange: boolean;
   /** Whether State draws more than the main values, and Gradient more than the states. */
   everyValue: boolean;
   everyGradient: boolean;
@@ -465,6 +467,8 @@ interface Answer {
 
 interface Slide {
   caption: string;
+  /** The panel that it shows. */
+  subject?: string;
   request: Json;
   view: Partial<View>;
 }

@@ -1,7 +1,7 @@
 // Starts the workbench, on whatever its link holds.
 
-import { openExample } from "lens/controls/examples.js";
 import { toast } from "lens/controls/frame.js";
+import { openFirst } from "lens/controls/gallery.js";
 import { mountImported } from "lens/controls/imported.js";
 import { mountMedia } from "lens/controls/media.js";
 import { mountNumbers } from "lens/controls/numbers.js";
@@ -20,4 +20,4 @@ mountNumbers();
 mountSharing();
 mountSlideshow();
 offerTour();
-followLinks(openExample, toast);
+followLinks(openFirst, toast);

@@ -1,5 +1,6 @@
 title: Why is the input 3-D?
 summary: Four sentences become one block of numbers.
+part: What a recurrent layer does
 tour: true
 steps:
   - start:

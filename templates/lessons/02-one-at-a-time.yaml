@@ -1,5 +1,6 @@
 title: Do the words go in all at once?
 summary: The wide diagram is one cell, drawn several times.
+part: What a recurrent layer does
 tour: true
 steps:
   - start:
@@ -14,7 +15,7 @@ steps:
       question: How many [cells](?) does this network really have?
       options: [One, One for each word]
       answer: 1
-    try: At the top right of the [diagram](#network), choose **Folded**.
+    try: At the top right of the [diagram](#network), tick **folded**.
     do: {view: {folded: true}}
     free: []
     claim: now.parameters == now.but({"batch.max_len":1}).parameters

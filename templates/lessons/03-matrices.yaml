@@ -1,5 +1,6 @@
 title: What is each matrix for?
 summary: Take a matrix away and see what breaks. Then move a bias.
+part: What a recurrent layer does
 tour: true
 steps:
   - start:

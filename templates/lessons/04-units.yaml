@@ -1,5 +1,6 @@
 title: What does the 256 in LSTM(256) count?
 summary: Units are not time steps.
+part: What a recurrent layer does
 tour: true
 steps:
   - start:

@@ -1,5 +1,6 @@
 title: What changes while it reads, and what is saved?
 summary: States belong to a sentence. Weights belong to the model.
+part: What a recurrent layer does
 tour: true
 steps:
   - start:
@@ -55,7 +56,7 @@ steps:
       question: Is there a state H in that file?
       options: ["Yes, the last one", "No"]
       answer: 2
-    try: Open **Sentiment** among the [trained models](#trained).
+    try: Open **Sentiment** in the [gallery](#trained).
     do: {model: sentiment, view: {tool: summary}}
     free: [row]
     claim: now.reply.page.parameters == now.parameters and largest(now.value("rnn0.h0")) == 0

@@ -1,5 +1,6 @@
 title: Why share the weights?
 summary: One set of weights reads a sentence of any length.
+part: What a recurrent layer does
 tour: true
 steps:
   - start:

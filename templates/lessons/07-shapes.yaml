@@ -1,5 +1,6 @@
 title: What goes in, and what comes out?
 summary: The five ways to wire the same cell, each with a trained model.
+part: What a recurrent layer does
 tour: true
 steps:
   - start: {model: penguins}
@@ -14,7 +15,7 @@ steps:
       question: To say whether a review is good or bad, which outputs would you use?
       options: [One after each word, One after the whole review]
       answer: 2
-    try: Open **Sentiment** among the [trained models](#trained).
+    try: Open **Sentiment** in the [gallery](#trained).
     do: {model: sentiment}
     free: [sentences, row]
     claim: >-

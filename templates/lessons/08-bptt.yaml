@@ -1,5 +1,6 @@
 title: How does it learn through time?
 summary: Losses add up, and their gradients flow back along the states.
+part: Learning and remembering
 tour: true
 steps:
   - start:

@@ -1,5 +1,6 @@
 title: Why do gradients vanish, and does an LSTM cure it?
 summary: Gates help only as far as they are open.
+part: Learning and remembering
 steps:
   - start:
       request: {texts: [the quick brown fox], model: {units: 16, embed_dim: 8}}

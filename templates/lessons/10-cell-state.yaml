@@ -1,5 +1,6 @@
 title: Cell state or hidden state?
 summary: A trained counter shows why an LSTM has both.
+part: Learning and remembering
 steps:
   - start: {model: counter, change: {texts: [aaabbb]}}
     show: [sentences, state]

@@ -1,5 +1,6 @@
 title: What does H remember?
 summary: Find a unit with a job, and take it away.
+part: Learning and remembering
 tour: true
 steps:
   - start:

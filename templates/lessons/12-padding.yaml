@@ -1,5 +1,6 @@
 title: Are zeros harmless?
 summary: Without a mask, padding changes the answer.
+part: Using one without surprises
 steps:
   - start:
       request:

@@ -1,5 +1,6 @@
 title: What does the layer return?
 summary: return_sequences and return_state, outlined in the picture.
+part: Using one without surprises
 tour: true
 steps:
   - start:

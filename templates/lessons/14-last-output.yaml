@@ -1,5 +1,6 @@
 title: What is the last output of two directions?
 summary: The last step and the final states are not the same thing.
+part: Using one without surprises
 steps:
   - start:
       request:

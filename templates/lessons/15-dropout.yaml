@@ -1,5 +1,6 @@
 title: dropout or recurrent_dropout?
 summary: The real masks, on the edges where they act.
+part: Using one without surprises
 tour: true
 steps:
   - start:

@@ -1,5 +1,6 @@
 title: What crosses from one chunk to the next?
 summary: stateful carries the state. Nothing carries the gradient.
+part: Using one without surprises
 steps:
   - start:
       request: {texts: [the tide comes in at noon], loss: {steps: [5]}}

@@ -1,5 +1,6 @@
 title: What does an encoder hand to its decoder?
 summary: Two vectors cross over, and teacher forcing hides mistakes.
+part: Using one without surprises
 steps:
   - start:
       request: {texts: [good night], target_texts: [bonne nuit], model: {readout: decoder, units: 3}}

@@ -1,5 +1,6 @@
 title: Why do Keras and PyTorch disagree?
 summary: Counts, gate orders, and an axis that fails in silence.
+part: Using one without surprises
 steps:
   - start:
       request: {texts: [one two], model: {cell: lstm}}

@@ -1,5 +1,6 @@
 title: Is my forecast any good?
 summary: Before you admire it, draw “same as yesterday” beside it.
+part: Using one without surprises
 steps:
   - start:
       model: stocks
@@ -30,7 +31,7 @@ steps:
       question: How does a network do there, against the same lazy forecast?
       options: [About as well, Clearly better]
       answer: 2
-    try: Open [Sunspots](#trained).
+    try: Open **Sunspots** in the [gallery](#trained).
     do: {model: sunspots}
     free: [sentences, row]
     claim: now.backtest.value < 0.7 * now.backtest.baseline

@@ -1,5 +1,6 @@
 title: Are gates magic? Build a GRU
 summary: Three small changes turn a plain RNN into a GRU.
+part: Other cells
 steps:
   - start:
       request:

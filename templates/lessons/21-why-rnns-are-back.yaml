@@ -1,5 +1,6 @@
 title: Why are RNNs back, and what did they give up?
 summary: A cell whose gates ignore the state needs no loop, and pays for it.
+part: Other cells
 steps:
   - start:
       request: {texts: [one word after another is how a loop reads], model: {cell: min_gru}}

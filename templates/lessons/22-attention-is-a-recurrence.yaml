@@ -1,5 +1,6 @@
 title: Are attention and recurrence opposites?
 summary: Linear attention is an RNN whose state is a matrix.
+part: Other cells
 steps:
   - start:
       request: {texts: [the cat sat], model: {cell: linear_attention}}

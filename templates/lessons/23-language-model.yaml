@@ -1,5 +1,6 @@
 title: What is a language model, and its perplexity?
 summary: It guesses the next token, and pays in bits for each surprise.
+part: Language
 steps:
   - start:
       model: shakespeare

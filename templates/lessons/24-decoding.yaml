@@ -1,5 +1,6 @@
 title: How do guesses become a text?
 summary: The same scores, used four ways. Temperature, top-k, greedy and beam search.
+part: Language
 steps:
   - start:
       model: shakespeare
@@ -84,5 +85,5 @@ steps:
     reveal: |
       “{{ now.reply.start }}{{ now.reply.answers[0].text }}” is
       {{ now.reply.answers[0].probability / now.reply.greedy.probability }} times as likely as
-      “{{ now.reply.start }}{{ now.reply.greedy.text }}”. One of its letters was only the second choice, but made those
-      after it nearly certain. Greedy decoding cannot look ahead, and never takes a letter back.
+      “{{ now.reply.start }}{{ now.reply.greedy.text }}”. One of its letters was only the second choice, but led to
+      likelier ones after it. Greedy decoding cannot look ahead, and never takes a letter back.

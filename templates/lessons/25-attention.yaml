@@ -1,5 +1,6 @@
 title: Why attention?
 summary: One state is a bottleneck. Looking back cures it, and leads to the Transformer.
+part: Language
 steps:
   - start:
       model: reverse_no_attention

@@ -1,5 +1,6 @@
 title: Where is a memory kept?
 summary: Not in a unit, but in a place. Three bits make eight places where the state rests.
+part: Inside the state
 steps:
   - start:
       model: flip_flop

@@ -1,5 +1,6 @@
 title: How does it add up an opinion?
 summary: A sentiment network keeps a running score, as a place along one line.
+part: Inside the state
 steps:
   - start:
       model: sentiment
@@ -8,7 +9,7 @@ steps:
     show: [sentences]
     say: |
       This network judges reviews. Its forward [state](?) has {{ now.shape("rnn0.h")[2] }} numbers, but one direction holds
-      {{ now.ask("state-map").across.share | percent }} of all its movement. That direction runs across the [map](#investigate).
+      {{ now.ask("state-map").across.share | percent }} of its movement over some made-up reviews. That direction runs across the [map](#investigate).
     predict:
       question: What does a second word of praise do?
       options: [Nothing more, It moves the state further the same way]
@@ -29,7 +30,7 @@ steps:
       change: {texts: [the food was great]}
       view: {tool: states, options: {colour: guess}}
     say: |
-      A switch needs a few places to rest. A score needs to rest at *any* value, while words such as “the” go by.
+      A switch needs a few places to rest. A score needs to rest at many values, while words such as “the” go by.
     predict:
       question: How will the places where the state lingers be laid out?
       options: [As two far corners, Along a line]
@@ -38,11 +39,15 @@ steps:
     do: {options: {show: fixed}}
     done: options.show == "fixed"
     free: []
-    claim: now.ask("fixed-points").slow | count >= 5
+    claim: >-
+      now.ask("fixed-points").slow | count >= 5
+      and 0.85 < now.ask("fixed-points").slow | map(attribute="eigenvalues.0.0") | min
+      and now.ask("fixed-points").slow | map(attribute="eigenvalues.0.0") | max < 1.15
     reveal: |
-      The search finds {{ now.ask("fixed-points").slow | count }} slow points in a row. They are not quite [fixed](?fixed point),
-      but the state hardly moves there. At the first, the largest [eigenvalue](?) has the size
-      {{ length(now.ask("fixed-points").slow[0].eigenvalues[0]) | digits(2) }}: nearly one, so the score leaks away only slowly.
+      {% set leading = now.ask("fixed-points").slow | map(attribute="eigenvalues.0.0") | list %}
+      The search finds {{ leading | count }} slow points in a row, near the middle. They are not quite [fixed](?fixed point),
+      but the state hardly moves there. Their largest [eigenvalues](?eigenvalue) run from {{ leading | min | digits(2) }} to
+      {{ leading | max | digits(2) }}. That is near one, so a mild score drifts only slowly.
       Maheswaranathan and colleagues found such a line in each kind of cell that they trained on reviews.
 
   - start:

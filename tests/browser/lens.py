@@ -39,11 +39,25 @@ class Lens:
         page.on("pageerror", lambda error: self.problems.append(f"uncaught: {error.stack or error}"))
 
     def open(self, request=None, **view):
-        """Follows a link to `request`, or opens the first screen. `view` takes the store's view keys."""
-        assert request is not None or not view, "A link holds a view only beside a request."
+        """Follows a link to `request`, or to the four sentences. `view` takes the store's view keys."""
+        if request is None:
+            request, view = _request_of("four-sentences"), {"example": "four-sentences"} | view
         fields = {"v": 1, "request": request, "view": view}
-        link = "&".join(f"{name}={quote(json.dumps(value))}" for name, value in fields.items())
-        self.visit("" if request is None else f"#{link}")
+        self.visit("#" + "&".join(f"{name}={quote(json.dumps(value))}" for name, value in fields.items()))
+
+    def choose(self, kind, name):
+        """An "example" or a "model", from the gallery."""
+        self.page.click("#open-gallery")
+        self.click(f'#gallery [data-{kind}="{name}"]')
+
+    def ask(self, tool):
+        """Opens a question, or closes it."""
+        self.page.focus("#question-search")
+        self.click(f'#questions [data-tool="{tool}"]')
+
+    def questions(self):
+        self.page.focus("#question-search")
+        return [tool for [tool] in self.data("#questions [data-tool]:visible", "tool")]
 
     def visit(self, link):
         if self.page.url != "about:blank":
@@ -63,12 +77,16 @@ class Lens:
         self.drawn()
 
     def type(self, text, into="#sentences"):
+        if into == "#answers" and self.page.is_hidden(into):
+            self.page.click("#answers-title")
         self.page.fill(into, text)
         self.drawn()
 
     def set(self, path, value):
         """Uses the control for a setting such as "model.units", first opening the section that holds it."""
         field = self.page.locator(f'[data-setting="{path}"]')
+        if (tucked := self.page.locator('#show-settings[aria-expanded="false"]:visible')).count():
+            tucked.click()
         folded = self.page.locator("details:not([open])", has=field)
         if folded.count():
             folded.locator("summary").click()
@@ -159,7 +177,11 @@ def assert_printed(text, value, context=None):
     assert abs(float(printed) - value) <= half_a_digit + 1e-6 * abs(value), (text, value, context)
 
 
-def example(name, **model):
+def _request_of(name):
     [path] = (Path(__file__).parents[2] / "static" / "examples").glob(f"*-{name}.json")
-    request = json.loads(path.read_bytes())["request"]
+    return json.loads(path.read_bytes())["request"]
+
+
+def example(name, **model):
+    request = _request_of(name)
     return request | {"model": request.get("model", {}) | model}

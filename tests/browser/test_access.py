@@ -17,7 +17,9 @@ _UNNAMED_CHARTS = """() => [...document.querySelectorAll("main svg, main canvas"
   .filter((each) => !each.closest("[role][aria-label], [aria-hidden]"))
   .map((each) => each.parentElement.outerHTML.slice(0, 150))"""
 PAGES = {
-    "": "#start-at-loss",
+    "": "#step-on",
+    "#v=1&model=opinion": "#open-gallery",
+    "glossary": None,
     "#v=1&model=sunspots": "#share",
     "learn": None,
     "learn/padding": "#predict button",
@@ -29,14 +31,14 @@ PAGES = {
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="axe is missing. Run: npm install")
-@pytest.mark.parametrize("link", sample(PAGES, 2, always=["", "train"]))
+@pytest.mark.parametrize("link", sample(PAGES, 1, always=["", "train", "#v=1&model=opinion"]))
 def test_axe_finds_nothing_serious_in_light_or_dark(lens, link):
     page = lens.page
     page.emulate_media(reduced_motion="reduce")
     page.goto(f"./{link}")
     if PAGES[link]:
         page.click(PAGES[link])
-    if link[:4] not in ("docs", "work") and link != "learn":
+    if link[:4] not in ("docs", "work") and link not in ("learn", "glossary"):
         lens.drawn()
     page.evaluate(AXE.read_text("utf-8"))
     for scheme in ("light", "dark"):

@@ -116,7 +116,7 @@ def test_an_answer_draws_its_conclusion_from_its_own_numbers(lens):
 def test_a_question_outlasts_a_dropped_connection(lens):
     lens.open({"texts": ["a b c"]})
     lens.page.route("**/api/v1/padding", lambda route: route.abort())
-    lens.page.click("#questions summary >> nth=0")
+    lens.page.focus("#question-search")
     lens.page.click('#questions [data-tool="padding"]')
     lens.page.locator(f"{BODY} .problem").wait_for()
     lens.page.unroute("**/api/v1/padding")

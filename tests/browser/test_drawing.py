@@ -40,6 +40,7 @@ def test_the_block_has_a_cube_for_each_number_and_turns(lens):
     assert lens.page.locator(".cube:not(.ghost)").count() == 4 * 3 * 2
     assert lens.page.locator(".cube.padded").count() == 3 * 2
     before = lens.boxes(".cube")
+    lens.page.hover("#cubes")
     lens.click("#turn-left")
     assert lens.boxes(".cube") != before
 
@@ -73,15 +74,15 @@ def test_the_whole_batch_gets_a_heatmap_for_each_sentence(lens):
 
 def test_folding_leaves_one_cell(lens):
     lens.open()
-    lens.click('[data-view="folded"][value="true"]')
+    lens.click('[data-view="folded"]')
     assert len(lens.data('[data-node="lane"]', "step")) == 1
-    lens.click('[data-view="folded"][value="false"]')
+    lens.click('[data-view="folded"]')
     assert len(lens.data('[data-node="lane"]', "step")) == 4
 
 
 def test_the_large_example_states_its_shapes(lens):
     lens.open()
-    lens.click('[data-example="rnn-256"]')
+    lens.choose("example", "rnn-256")
     shapes = " ".join(lens.texts("text[data-shape]"))
     for shape in ("X 100×1", "H 256×1", "WhX 256×100", "Wh 256×256", "WhY 100×256", "Y 100×1"):
         assert shape in shapes
@@ -89,7 +90,7 @@ def test_the_large_example_states_its_shapes(lens):
 
 def test_vectors_in_context_can_be_edited(lens):
     lens.open()
-    lens.click('[data-example="context"]')
+    lens.choose("example", "context")
     lens.type("-0.5", into='[aria-label="Sentence 1, my, feature 0"]')
     assert lens.request["inputs"][0][1] == [-0.5, 0.33]
     assert "values.x" in lens.assert_drawn_as_in_the_api()

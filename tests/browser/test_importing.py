@@ -26,7 +26,7 @@ def drop(lens, *files):
 
 
 def open_tool(lens, tool):
-    lens.click(f'#questions [data-tool="{tool}"]')
+    lens.ask(tool)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_a_graph_is_drawn_played_and_asked_about(lens, name):
     assert {each.removeprefix("values.") for each in lens.assert_drawn_as_in_the_api()} & rows
     for key in ("ArrowRight", "End", "ArrowLeft"):
         lens.press(key)
-    for tool in sample([tool for [tool] in lens.data("#questions [data-tool]:visible", "tool")], 3):
+    for tool in sample(lens.questions(), 3):
         open_tool(lens, tool)
         assert lens.page.locator(".tool-body .problem").count() == 0, tool
 

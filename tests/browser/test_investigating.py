@@ -20,7 +20,7 @@ def test_every_question_on_offer_is_answered(lens, name):
     offered = [tool for (tool,) in lens.data("#questions [data-tool]:not([hidden])", "tool")]
     assert len(offered) >= 9
     for tool in offered:
-        lens.click(f'#questions [data-tool="{tool}"]')
+        lens.ask(tool)
         assert lens.texts(f"{PANEL} .problem") == [], tool
         assert lens.text(".tool-body").strip(), tool
     lens.click("#close-tool")

@@ -100,7 +100,7 @@ def test_edits_follow_their_words_or_wait_for_them(lens):
     lens.type("hello oh my name")
     assert lens.page.is_hidden("#error")
     assert "Its sentence is gone" in lens.text("#toast")
-    lens.click("[data-example=four-sentences]")
+    lens.choose("example", "four-sentences")
     assert lens.page.is_hidden("#edits")
 
 

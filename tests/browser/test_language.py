@@ -35,7 +35,7 @@ def test_a_text_is_scored_and_then_written_on(lens):
     page.emulate_media(reduced_motion="reduce")
     order = {"model": "shakespeare", "prompt": lens.request["texts"][0], "max_steps": 200}
     [text] = lens.answer(order, "generate")["texts"]
-    assert lens.text(".prose").replace("↵", "") == text
+    assert lens.text(".painted").replace("↵", "") == text
 
     page.locator('[data-option="topK"] input').fill("1")
     lens.drawn()

@@ -10,7 +10,7 @@ GATE, WEIGHT = '.edit-list dt:has-text("forget") + dd', ".edit-list dd"
 # The experiments that are not a setting, an option or a model: by lesson and step, what is clicked.
 CLICKS = {
     ("batch", 1): '.sentence[data-row="2"]',
-    ("one-at-a-time", 0): 'label:has([data-view="folded"][value="true"])',
+    ("one-at-a-time", 0): 'label:has([data-view="folded"])',
     ("matrices", 0): f'{WEIGHT} button:text-is("Wh")',
     ("matrices", 1): f'{WEIGHT} button:text-is("WhX")',
     ("weights-and-states", 1): 'button:text-is("Take one step")',
@@ -55,7 +55,7 @@ def experiment(lens, place, do):
     elif place == ("bptt", 1):
         lens.page.locator(".tool-body .pickable text.number").nth(3).click(force=True)
     elif "model" in do:
-        lens.page.click(f'#trained [data-model="{do["model"]}"]')
+        lens.choose("model", do["model"])
     else:
         for path, value in do.get("change", {}).items():
             if path == "texts":

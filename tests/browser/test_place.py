@@ -38,7 +38,7 @@ def test_a_link_a_reload_and_back_keep_the_word_and_the_panel(lens):
     lens.page.reload()
     assert_in_place()
 
-    lens.click('[data-example="four-sentences"]')
+    lens.choose("example", "four-sentences")
     scroll_to(lens, "batch")
     lens.page.go_back()
     assert_in_place()

@@ -33,7 +33,7 @@ def opened_offline(lens, file):
 
 def test_a_saved_page_keeps_the_open_question_and_the_forecast_chart(lens, tmp_path):
     lens.open({"texts": ["secretword one two three"]}, tool="chunks")
-    lens.click('[data-model="sunspots"]')
+    lens.choose("model", "sunspots")
     lens.type("3", into='[data-option="length"] input')
     answer, chart = lens.text(ANSWER), lens.text("#line .line-keys")
     assert "RMSE" in chart

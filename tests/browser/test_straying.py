@@ -51,7 +51,7 @@ def test_figures_follow_the_options_and_the_selected_sentence(lens):
 
         begin(lens, "shapes", 1)
         lens.click("#do-it")
-        lens.click("#said button >> nth=1")
+        lens.click("#said li >> nth=1")
         assert has_true_result(lens, asked, "shapes", 1)
         assert lens.texts("#reveal data") == ["4", "positive"]
 

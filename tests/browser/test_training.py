@@ -159,7 +159,7 @@ def test_each_built_in_model_is_one_click_away_with_its_card(lens):
     lens.open()
     models = [model for model in lens.page.request.get("api/v1/models").json()["models"] if model["built_in"]]
     for model in sample(models, 5):
-        lens.click(f'#trained [data-model="{model["id"]}"]')
+        lens.choose("model", model["id"])
         assert lens.page.is_hidden("#error")
         assert all(model[part] in lens.text("#model-card") for part in ("data", "credit", "weaknesses"))
         assert len(lens.texts("#said li")) == len(model["example"].get("texts") or model["example"]["inputs"])

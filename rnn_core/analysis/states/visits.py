@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rnn_core.analysis.so_far import has_a_running_answer, outputs_so_far
 from rnn_core.arrays import Array, Tensors, as_vectors
 from rnn_core.checks import known
 from rnn_core.network.recurrent import Recurrent
@@ -106,11 +107,15 @@ def given_labels(trace: Trace, layer: Recurrent) -> list[list[str]] | None:
 
 
 def _guesses(trace: Trace, layer: Recurrent, rows: Array, steps: Array) -> list[Any]:
-    """The output at that step or, where a row has one answer, that answer."""
+    """The output at that step or, where a row has one answer, the guess so far, or else that answer."""
     y, names = trace.values["y"], trace.plan.task.answers.names
     model = trace.plan.settings.model
     if model and model.card.capture:
         return []
+    if y.ndim == 2 and trace.network.output == "softmax" and has_a_running_answer(trace):
+        so_far = outputs_so_far(trace, range(len(y)))
+        if so_far is not None:
+            return [str(names.get(top, top)) for top in so_far.argmax(axis=2)[rows, steps].tolist()]
     if y.ndim == 2:
         answers = [each[0] if isinstance(each, list) else str(each) for each in trace.predictions]
         return [answers[row] for row in rows.tolist()]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent
 IDS = (
+    "opinion",
     "sentiment",
     "entities",
     "translator",

@@ -6,9 +6,10 @@ import { isStored } from "lens/model/stored.js";
 import { setting, store } from "lens/store.js";
 
 /** @type {Example[]} */
-const examples = JSON.parse(find("#example-data").textContent ?? "");
+export const examples = JSON.parse(find("#example-data").textContent ?? "");
 
-export function openExample(example = examples[0]) {
+/** @param {Example} example */
+export function openExample(example) {
   store.load(example.request, { ...example.view, example: example.id });
 }
 
@@ -25,15 +26,9 @@ export function releasedSettings() {
 }
 
 export function mountExamples() {
-  for (const example of examples) {
-    const selector = example.shape ? `[data-shape="${example.shape}"]` : `[data-example="${example.id}"]`;
-    find(`button${selector}`).addEventListener("click", () =>
-      example.shape ? chooseShape(example) : openExample(example),
-    );
-  }
+  for (const example of examples.filter(({ shape }) => shape))
+    find(`button[data-shape="${example.shape}"]`).addEventListener("click", () => chooseShape(example));
   store.on(["request", "example"], () => {
-    for (const button of findAll("button[data-example]"))
-      button.ariaPressed = String(button.dataset.example === store.view.example);
     for (const button of findAll("button[data-shape]"))
       button.ariaPressed = String(button.dataset.shape === shapeOf(store.request));
     const example = current();

@@ -27,6 +27,8 @@ export async function copy(text, done, otherwise) {
 
 /** @param {string} name "controls", "inspector", or "" for neither */
 export function openDrawer(name) {
+  const inspector = find('[data-panel="inspector"]');
+  if (name === "inspector" && inspector.closest("main")) return inspector.scrollIntoView({ block: "start" });
   if (name === "inspector" && find(".rail.side").matches(".withheld")) return;
   document.body.dataset.drawer = name;
   for (const button of findAll("button[data-drawer]"))

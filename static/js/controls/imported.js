@@ -7,7 +7,7 @@ import { takeNumbers } from "lens/controls/numbers.js";
 import { adjust } from "lens/controls/sensible.js";
 import { fill, find, html } from "lens/dom.js";
 import { acceptFiles, fileButton } from "lens/dropping.js";
-import { formOf, holdsAModel, importFiles, roleOf } from "lens/importing.js";
+import { formOf, holdsAModel, importFiles, roleOf, TABLE } from "lens/importing.js";
 import { assumptionsOf, known, mediumOf, storedModel } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 
@@ -103,6 +103,11 @@ function showChanged(model) {
 /** @param {File[]} files a model with what belongs to it, or more for the open one */
 async function takeFiles(files) {
   const open = storedModel(store.request);
+  if (!open?.origin && files.every(({ name }) => TABLE.test(name) || /\.txt$/i.test(name)))
+    throw new ApiError(
+      `“${files[0].name}” holds data, and no model. To learn from it, drop it on the Train page. To forecast a series with a model that is trained already, open that model first.`,
+      422,
+    );
   if (!open?.origin || (await holdsAModel(files))) {
     const { model, table } = await importFiles(files);
     store.load(known(model).example, { tool: "diagnosis" });
@@ -131,8 +136,8 @@ async function addTo({ id }, part, file) {
 }
 
 export function mountImported() {
-  acceptFiles(find("#model-file"), (first, files) => {
-    if (files.length > 1 || !takesAsInput(first)) reporting(() => takeFiles(files));
+  acceptFiles(find("#model-file"), async (first, files) => {
+    if (files.length > 1 || !(await takesAsInput(first))) reporting(() => takeFiles(files));
   });
 
   const section = find("#assumptions");

@@ -5,7 +5,7 @@ import { toast } from "lens/controls/frame.js";
 import { adjust } from "lens/controls/sensible.js";
 import { fill, find, findAll, html } from "lens/dom.js";
 import { fileButton } from "lens/dropping.js";
-import { formOf } from "lens/importing.js";
+import { formOf, TABLE } from "lens/importing.js";
 import { stackedFrames } from "lens/media/frames.js";
 import { keepMaterial, soundOf } from "lens/media/material.js";
 import { mountPad } from "lens/media/pad.js";
@@ -41,7 +41,8 @@ const read = newestOnly(async (isStale) => {
     if (isStale() || !offered) return;
     keepMaterial(model.id, material);
     const [texts, targets] = [material.texts ?? undefined, material.targets ?? undefined];
-    adjust({ inputs: material.inputs, texts, targets }, { row: 0, cursor: -1 });
+    const row = model.medium?.kind === "series" ? material.inputs.length - 1 : 0;
+    adjust({ inputs: material.inputs, texts, targets }, { row, cursor: -1 });
     say(material.notes.join(" "));
   } catch (error) {
     say(messageOf(error), error instanceof ApiError ? error.field : "file");
@@ -78,22 +79,28 @@ function take(file, hints = {}) {
 }
 
 /** A file that is dropped on the page goes to the open model, or to the built-in one of its kind. @param {File} file */
-export function takesAsInput(file) {
+export async function takesAsInput(file) {
   const open = (!storedModel(store.request)?.origin && mediumOf(store.request)?.kind) || "";
-  const [type] = file.type.split("/");
-  const isTable = /\.(csv|tsv|txt|xlsx)$/i.test(file.name) && ["series", "sensors"].includes(open);
-  const isAnimation =
-    type === "image" && open !== "images" && (open === "video" ? /gif|webp|png/ : /gif/).test(file.type);
-  const kind =
-    isTable || (type === "video" && open === "audio")
-      ? open
-      : isAnimation
-        ? "video"
-        : { image: "images", audio: "audio", video: "video" }[type];
-  if (!kind) return false;
-  if (kind !== open) store.load(storedModels.find(({ medium }) => medium?.kind === kind)?.example);
+  const isTable =
+    (TABLE.test(file.name) || /\.txt$/i.test(file.name)) && ["series", "sensors"].includes(open);
+  const type = (await isAnimated(file)) ? "video" : file.type.split("/")[0];
+  const kind = isTable ? open : { image: "images", audio: "audio", video: "video" }[type];
+  const model = storedModels.find(({ medium }) => medium?.kind === kind);
+  if (!model) return false;
+  if (kind !== open) {
+    store.load(model.example);
+    toast(`“${file.name}” was given to ${model.name}, which reads files of its kind.`);
+  }
   take(file);
   return true;
+}
+
+/** A GIF has a control block before each frame, and a PNG or a WebP says so near its start. @param {File} file */
+async function isAnimated(file) {
+  if (!/^image\/(gif|a?png|webp)$/.test(file.type)) return false;
+  const bytes = new TextDecoder("latin1").decode(await file.slice(0, 4e6).arrayBuffer());
+  if (file.type === "image/gif") return bytes.split("!ù\x04").length > 2;
+  return /acTL|ANIM/.test(bytes.slice(0, 200));
 }
 
 function reverse() {
@@ -146,7 +153,7 @@ export function mountMedia() {
     [shown, offered, pasted.value] = [model, null, ""];
     wipe();
     say("");
-    if (model?.medium && find("#trained").contains(document.activeElement))
+    if (model?.medium && document.activeElement === find("#open-gallery"))
       requestAnimationFrame(() => section.scrollIntoView({ block: "nearest" }));
     for (const part of findAll("[data-for]", section))
       part.hidden = !part.dataset.for?.includes(model?.medium?.kind ?? "none");

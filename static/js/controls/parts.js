@@ -26,7 +26,7 @@ export function settingNames() {
   return findAll(".rail [data-setting]").map(nameOf);
 }
 
-/** @param {string[]} names */
+/** @param {string[] | null} names null for all that the view does not hide */
 export function showOnly(names) {
   only = names;
   apply();
@@ -36,17 +36,20 @@ function apply() {
   const hidden = store.view.hidden.split(",");
   const isShown = (/** @type {string} */ name) => (only ? only.includes(name) : !hidden.includes(name));
   for (const part of findAll(PART)) part.classList.toggle("withheld", !isShown(nameOf(part)));
-  for (const holder of findAll(`.rail > :not(${PART}), .rail`).filter((each) => each.querySelector(PART))) {
+  const holders = findAll(`:is(.rail, #in-front) > :not(${PART}), .rail`);
+  for (const holder of holders.filter((each) => each.querySelector(PART))) {
     const isEmpty = findAll(PART, holder).every((part) => !isShown(nameOf(part)));
     holder.classList.toggle("withheld", isEmpty && !holder.querySelector("#lesson"));
     if (only && holder instanceof HTMLDetailsElement) holder.open = true;
   }
+  find("#show-settings").hidden = findAll(".tucked-away").every((each) => each.matches(".withheld"));
   document.body.classList.toggle("pared-down", only !== null);
   find("#show-hidden").hidden = only !== null || store.view.hidden === "";
 }
 
 export function mountParts() {
   store.on(["hidden"], apply);
+  addEventListener("resize", apply); // parts move between the rails and the page
   find("#show-hidden").addEventListener("click", () => store.look({ hidden: "" }));
 
   find("#large").addEventListener("click", () => {

@@ -5,7 +5,7 @@ import { releasedSettings } from "lens/controls/examples.js";
 import { adjust, readoutOf } from "lens/controls/sensible.js";
 import { asideFor } from "lens/controls/shapes.js";
 import { find } from "lens/dom.js";
-import { mediumOf, storedModel } from "lens/model/stored.js";
+import { isStored, mediumOf, storedModel } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 
 /** @type {Record<string, [sentences: string, answers: string]>} */
@@ -63,7 +63,7 @@ export function mountSentences() {
     find('[for="sentences"] b').textContent = isStream ? "Text" : first;
     find('[for="sentences"] span').textContent = isStream ? "line breaks count too" : "one a line";
     sentences.rows = isStream ? 7 : 4;
-    find('[for="answers"] b').textContent = second;
+    find("#answers-title").textContent = second;
     find("#answers-field").hidden =
       !second ||
       Boolean(storedModel(request)?.captured) ||
@@ -84,6 +84,8 @@ export function mountSentences() {
     const now = written(request);
     if (!isTyping && now.some((text, box) => text !== shown[box])) [sentences.value, answers.value] = now;
     shown = now;
+    if (answers.value || !isStored(request) || document.body.matches(".pared-down"))
+      find("#answers-field").setAttribute("open", "");
   });
 }
 

@@ -2,6 +2,7 @@
 
 import { adjust, isOffered, readoutOf } from "lens/controls/sensible.js";
 import { fill, find, findAll, html } from "lens/dom.js";
+import { isStored } from "lens/model/stored.js";
 import { setting, store } from "lens/store.js";
 
 export function mountSettings() {
@@ -10,13 +11,15 @@ export function mountSettings() {
 
   // A setting that is folded away should not act unseen.
   store.on(["request"], () => {
-    for (const section of findAll("details.settings")) {
-      const used = findAll("[data-setting]", section).filter(
+    for (const section of findAll("details.settings, #show-settings")) {
+      const within = section.id === "show-settings" ? find(".rail.controls") : section;
+      const used = findAll("[data-setting]", within).filter(
         (field) => !field.hidden && setting(store.request, field.dataset.setting ?? "") !== undefined,
       );
       find(".in-use", section).textContent = used.length ? `${used.length} set` : "";
     }
   });
+  tuckAwayForTrained();
 
   for (const choice of findAll('[data-view="lane"]')) {
     store.on(["run", "lane"], () => {
@@ -30,6 +33,19 @@ export function mountSettings() {
       choice.hidden = run.lanes.length === 1;
     });
   }
+}
+
+/** An untrained network is there to be changed. A trained one has few settings, and they can wait. */
+function tuckAwayForTrained() {
+  const button = find("#show-settings");
+  /** @type {boolean | undefined} */
+  let wasTrained;
+  button.addEventListener("click", () => (button.ariaExpanded = String(button.ariaExpanded !== "true")));
+  store.on(["request"], () => {
+    const isTrained = isStored(store.request);
+    if (isTrained !== wasTrained) button.ariaExpanded = String(!isTrained);
+    wasTrained = isTrained;
+  });
 }
 
 /** A field holds a switch, a list, radio buttons, or a number box with perhaps a slider. @param {HTMLElement} field */

@@ -1,9 +1,9 @@
-// The trained models: a button for each built-in one, the open one's card, and what it makes of each sentence.
+// The trained models: the open one's card, and what it makes of each sentence.
 
 import { facts, labelledWords, scoreLine } from "lens/cards.js";
-import { fill, find, findAll, html } from "lens/dom.js";
-import { count, percent, precise, quantity, visible } from "lens/format.js";
-import { isStored, openingTool, storedModel, storedModels, tokenizerOf } from "lens/model/stored.js";
+import { fill, find, html } from "lens/dom.js";
+import { count, percent, precise, quantity, signed, visible } from "lens/format.js";
+import { isStored, storedModel, tokenizerOf } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 
 /** @import { Run } from "lens/model/run.js" */
@@ -11,30 +11,11 @@ import { store } from "lens/store.js";
 const MOST_ROWS = 12;
 
 export function mountTrained() {
-  const offered = storedModels.filter((model) => model.built_in);
-  const buttons = fill(
-    find("#trained"),
-    offered.flatMap((model, at) => [
-      at === offered.findIndex(({ medium }) => medium) && html("h3", {}, "Beyond text"),
-      html(
-        "button",
-        {
-          "data-model": model.id,
-          title: model.description || model.name,
-          onclick: () => open(model),
-        },
-        model.name,
-      ),
-    ]),
-  );
-
   /** @type {StoredModel | undefined} */
   let shown;
   store.on(["request"], () => {
     const model = storedModel(store.request);
     document.body.classList.toggle("trained", isStored(store.request));
-    for (const button of findAll("button", buttons))
-      button.ariaPressed = String(button.dataset.model === model?.id);
     find("#model-card").hidden = !model;
     find("#sentences-field").hidden = Boolean(model?.features.length);
     if (model && model !== shown) fill(find("#model-card"), card(model));
@@ -45,13 +26,6 @@ export function mountTrained() {
     find("#said").hidden = !run || !isStored(run.request);
     if (run && isStored(run.request)) fill(find("#said ol"), said(run));
   });
-}
-
-/** A question that the person chose stays open. @param {StoredModel} model */
-function open(model) {
-  const [{ tool }, before] = [store.view, storedModel(store.request)];
-  const isChosen = tool !== "" && tool !== (before && openingTool(before));
-  store.load(model.example, { tool: isChosen ? tool : openingTool(model) });
 }
 
 /** @param {StoredModel} model */
@@ -75,12 +49,8 @@ function said(run) {
   const first = Math.floor(store.row / MOST_ROWS) * MOST_ROWS;
   return run.reply.predictions.slice(first, first + MOST_ROWS).map((prediction, at) => {
     const row = first + at;
-    const choose = {
-      class: "quiet",
-      "aria-pressed": String(row === store.row),
-      onclick: () => store.look({ row }),
-    };
-    return html("li", { value: row + 1 }, html("button", choose, answer(run, row, prediction)));
+    const place = { value: row + 1, "aria-current": row === store.row && "true" };
+    return html("li", { ...place, onclick: () => store.look({ row }) }, answer(run, row, prediction));
   });
 }
 
@@ -139,7 +109,8 @@ function forecast({ request, medium }, row, said) {
       .join(", ") + (values.length > 4 ? ", …" : "");
   const [last, later] = [request.inputs[row].at(-1)[medium?.column ?? 0], request.targets?.[row]];
   const beside = [
-    (store.view.baseline || storedModel(request)?.origin) && `last value ${quantity(last, 6)}`,
+    (store.view.baseline || storedModel(request)?.origin) &&
+      `${signed(said[0] - last)} on the last value, ${quantity(last, 6)}`,
     later != null && `really ${listed([later].flat())}`,
   ];
   return [html("b", {}, listed(said)), " ", html("small", {}, beside.filter(Boolean).join(" · "))];

@@ -1,10 +1,10 @@
 // The two colour scales: blue to orange through zero for signed numbers, and green for shares of 1.
 
 import { html, svg } from "lens/dom.js";
-import { brief } from "lens/format.js";
+import { brief, precise } from "lens/format.js";
 
 /** @import { Run } from "lens/model/run.js" */
-/** @typedef {{signed: boolean, limit: number, isClipped?: boolean}} Scale */
+/** @typedef {{signed: boolean, limit: number, from?: number, isClipped?: boolean}} Scale an unsigned one runs from 0, or `from` */
 /** @typedef {[number, number, number]} Rgb */
 
 /** Evenly spaced stops. Blue against orange stays distinct for every common colour blindness. */
@@ -20,6 +20,7 @@ const STOPS = {
 };
 const NOT_FINITE = /** @type {Rgb} */ ([214, 31, 105]);
 const LEVELS = 200;
+const FLAT = 0.35; // of a scale from 0 to its limit
 
 /** @type {Map<string[], Rgb[]>} */
 const tables = new Map();
@@ -32,13 +33,13 @@ export function stops(signed) {
 }
 
 /** @param {Scale} scale @returns {(value: number) => Rgb} */
-export function painter({ signed, limit }) {
+export function painter({ signed, limit, from = 0 }) {
   const hexes = stops(signed);
   const table = tables.get(hexes) ?? interpolated(hexes);
   tables.set(hexes, table);
   return (value) => {
     if (!Number.isFinite(value)) return NOT_FINITE;
-    const share = signed ? (value / limit + 1) / 2 : value / limit;
+    const share = signed ? (value / limit + 1) / 2 : (value - from) / (limit - from);
     return table[Math.round(Math.max(0, Math.min(1, share)) * LEVELS)];
   };
 }
@@ -90,8 +91,19 @@ export function scaleOf(run, kind, name, row) {
   return { signed: true, limit: (isClipped ? 2.5 * typical : largest) || 1, isClipped };
 }
 
+/**
+ * Numbers that use a small part of their scale all get much the same colour.
+ * @param {Run} run @param {Kind} kind @param {string} name @param {Scale} scale @param {number} [row]
+ * @returns {{low: number, high: number} | null} their range, if they do
+ */
+export function flatRange(run, kind, name, { limit }, row) {
+  const { low, high } = run.shown(kind, name).spread(row);
+  return high - low < FLAT * limit ? { low, high } : null;
+}
+
 /** @param {Scale} scale @returns {[string, string]} */
-function ends({ signed, limit, isClipped }) {
+function ends({ signed, limit, from, isClipped }) {
+  if (from !== undefined) return [precise(from, 3), precise(limit, 3)];
   const top = limit === 1 ? "1" : brief(limit);
   return !signed ? ["0", top] : isClipped ? [`≤−${top}`, `≥${top}`] : [`−${top}`, `+${top}`];
 }
@@ -116,7 +128,8 @@ function ramp(colours, [low, high]) {
 export function svgLegend(scale, x, y, width) {
   const paint = painter(scale);
   const swatches = Array.from({ length: 15 }, (_, at) => {
-    const value = scale.limit * (scale.signed ? at / 7 - 1 : at / 14);
+    const least = scale.signed ? -scale.limit : (scale.from ?? 0);
+    const value = least + ((scale.limit - least) * at) / 14;
     return svg("rect", {
       x: x + (at * width) / 15,
       y,
@@ -125,7 +138,10 @@ export function svgLegend(scale, x, y, width) {
       fill: css(paint(value)),
     });
   });
-  const [low, high] = width < 70 && scale.signed ? [`±${brief(scale.limit)}`, ""] : ends(scale);
+  const [low, high] =
+    width >= 70 || (!scale.signed && scale.from === undefined)
+      ? ends(scale)
+      : [scale.signed ? `±${brief(scale.limit)}` : ends(scale).join("–"), ""];
   return svg(
     "g",
     {},

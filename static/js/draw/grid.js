@@ -2,7 +2,7 @@
 
 import { svg } from "lens/dom.js";
 import { css, inkOn, painter, scaleOf } from "lens/draw/colour.js";
-import { brief, briefest } from "lens/format.js";
+import { brief, briefest, widthOf } from "lens/format.js";
 import { overlap } from "lens/model/address.js";
 import { remembered } from "lens/model/run.js";
 
@@ -33,7 +33,8 @@ export class Grid {
     this.columns = across ? across.span[1] - across.span[0] : 1;
     this.cellWidth = bounds.width / this.columns;
     this.cellHeight = bounds.height / this.rows;
-    this.written = this.cellWidth < 33 ? briefest : brief;
+    /** @type {(value: number) => string} */
+    this.written = this.cellWidth < 35 ? (value) => within(briefest(value), value, this.cellWidth) : brief;
   }
 
   /** @param {number} row @param {number} column */
@@ -152,6 +153,13 @@ export class Grid {
   get fitsText() {
     return this.cellWidth >= 25 && this.cellHeight >= 12;
   }
+}
+
+/** A digit fewer, where a number would run into its neighbour. @param {string} text @param {number} value @param {number} width */
+function within(text, value, width) {
+  if (widthOf(text, 10.5) <= width - 1 || !/\.\d\d/.test(text)) return text;
+  const shorter = Math.abs(value) < 0.995 ? value.toFixed(2).replace("0.", ".") : value.toFixed(1);
+  return shorter.replace("-", "−");
 }
 
 /** @type {WeakMap<object, Map<string, string>>} */

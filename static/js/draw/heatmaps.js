@@ -1,12 +1,12 @@
 // Heatmaps of units against time, stacked on the time axis. They share one Plotly figure, laid out in pixels.
 
 import { clamp, html, range, svg } from "lens/dom.js";
-import { inkOn, painter, scaleOf, stops, svgLegend } from "lens/draw/colour.js";
+import { flatRange, inkOn, painter, scaleOf, stops, svgLegend } from "lens/draw/colour.js";
 import { Grid, vectorGrid } from "lens/draw/grid.js";
 import { overSteps } from "lens/draw/plain.js";
 import { plot } from "lens/draw/plotly.js";
 import { Surface } from "lens/draw/surface.js";
-import { fit } from "lens/format.js";
+import { fit, precise } from "lens/format.js";
 import { orderOf } from "lens/model/likeness.js";
 import { store } from "lens/store.js";
 import { timeline } from "lens/timeline.js";
@@ -14,7 +14,7 @@ import { timeline } from "lens/timeline.js";
 /** @import { Run } from "lens/model/run.js" */
 /** @import { Scale } from "lens/draw/colour.js" */
 /** @typedef {{kind: Kind, name: string, lane: Lane, row: number, title: string, note: string, scale?: Scale, hasWords?: boolean}} Strip */
-/** @typedef {Strip & {top: number, height: number, units: number, order?: number[], scale: Scale}} Placed */
+/** @typedef {Strip & {top: number, height: number, units: number, order?: number[], scale: Scale, flat: {low: number, high: number} | null}} Placed */
 
 const [GAP, WORDS, LABELS] = [12, 14, 60];
 const NARROWEST_WORD = 20;
@@ -41,13 +41,18 @@ export class Heatmaps {
       const usual = heightOf(units, strip.lane, strips.length);
       const tall = store.view.tall ? clamp(units * 14, usual, 768) : usual;
       if (strip.hasWords) height += WORDS;
+      const scale = strip.scale ?? scaleOf(run, strip.kind, strip.name, strip.row);
+      const row = strip.scale ? undefined : strip.row;
+      const flat = strip.kind === "values" ? flatRange(run, strip.kind, strip.name, scale, row) : null;
+      const isSpread = flat && flat.low < flat.high && store.view.ownRange;
       const placed = {
         ...strip,
         top: height,
         height: tall,
         units,
         order: orderOf(run, strip.kind, strip.name),
-        scale: strip.scale ?? scaleOf(run, strip.kind, strip.name, strip.row),
+        scale: isSpread ? { signed: false, from: flat.low, limit: flat.high } : scale,
+        flat,
       };
       height += Math.max(tall, LABELS) + GAP;
       return placed;
@@ -56,7 +61,7 @@ export class Heatmaps {
     const { gutter, span, scroll, columnWidth, width } = timeline;
     const cells = this.#strips.reduce((sum, strip) => sum + strip.units, 0) * (span / columnWidth);
     const grids = this.#strips.map((strip) => regions(run, strip));
-    const numbers = this.#strips.flatMap((strip, at) =>
+    const numbers = this.#strips.map((strip, at) =>
       grids[at].map((grid) => overlay(run, strip, grid, cells <= MOST_LABELS)),
     );
     const hidden = { visible: false, fixedrange: true };
@@ -76,13 +81,16 @@ export class Heatmaps {
       width,
       height,
       description: `Heatmaps, units down and steps across, of ${strips.map((strip) => `${strip.title} (${strip.note})`).join(", ")}.`,
-      elements: this.#strips.flatMap(labels),
+      elements: [
+        ...this.#strips.flatMap(labels),
+        ...this.#strips.map((strip, at) => !numbers[at].some(hasNumbers) && flatNote(strip)),
+      ],
       scrolling: {
         gutter,
         elements: [
           ...this.#strips.flatMap((strip) => flags(run, strip)),
           ...this.#strips.filter((strip) => strip.hasWords).map((strip) => ownWords(run, strip)),
-          ...numbers,
+          ...numbers.flat(),
           ...this.#strips.flatMap((strip) => blockRules(run, strip)),
           svg("g", { class: "veil" }),
         ],
@@ -90,6 +98,11 @@ export class Heatmaps {
       },
     });
     this.#dimUnreached(run);
+  }
+
+  /** Whether some strip would show more on a scale of its own. */
+  get hasFlat() {
+    return this.#strips.some(({ flat }) => flat && flat.low < flat.high);
   }
 
   /** @param {Run} run */
@@ -110,11 +123,24 @@ export class Heatmaps {
   }
 }
 
+/** @param {SVGElement} group */
+const hasNumbers = (group) => group.querySelector("text") !== null;
+
+/** @param {Placed} strip */
+function flatNote({ flat, scale, top, height }) {
+  if (!flat || scale.from !== undefined) return null;
+  const [low, high] = [precise(flat.low, 3), precise(flat.high, 3)];
+  const offer = timeline.span > 480 ? ". Tick “own range” to spread them out." : "";
+  const text = flat.low === flat.high ? `Every value is ${low}.` : `All between ${low} and ${high}${offer}`;
+  const place = { x: timeline.gutter + timeline.span / 2, y: top + height / 2 + 4 };
+  return svg("text", { ...place, class: "middle flat-note" }, text);
+}
+
 /** @param {number} entries @param {Lane} lane @param {number} count of strips */
 function heightOf(entries, lane, count) {
   if (entries === 1 && lane.units > 1) return 28;
   if (entries > lane.units) return clamp(entries * 13, LABELS, 216);
-  return clamp(entries * 18, LABELS, count > 2 ? 108 : 144);
+  return clamp(entries * (entries > 4 ? 14 : 18), LABELS, count > 2 ? 108 : 144);
 }
 
 /** @param {Run} run @param {Placed} strip */
@@ -139,7 +165,7 @@ function heatmap(run, strip) {
     dx: timeline.stride(lane.side),
     y0: strip.top + cellHeight / 2,
     dy: cellHeight,
-    zmin: scale.signed ? -scale.limit : 0,
+    zmin: scale.signed ? -scale.limit : (scale.from ?? 0),
     zmax: scale.limit,
     colorscale: stops(scale.signed).map((colour, at, all) => [at / (all.length - 1), colour]),
     showscale: false,

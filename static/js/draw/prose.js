@@ -28,7 +28,7 @@ export function prose(run, { label, start = "", pieces, looks, describe, pick })
   });
   /** @param {Event} event */
   const under = ({ target }) => (target instanceof HTMLElement && target.dataset.at ? target : null);
-  const style = isOfCharacters ? "prose of-characters" : "prose";
+  const style = isOfCharacters ? "painted of-characters" : "painted";
   const paragraph = html("p", { class: style, dir: "auto" }, html("b", {}, start), spans);
   paragraph.addEventListener("pointerleave", hideTip);
   paragraph.addEventListener("pointerover", (event) => {

@@ -98,13 +98,13 @@ export class Surface {
       const d = rects.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}z`).join("");
       marks.push(svg("path", { d, class: "halo" }), svg("path", { d, class: `mark ${style}` }));
       const last = rects[rects.length - 1];
-      const y = last.y + last.height + (style === "second" && last.width < 60 ? 26 : 11);
+      const y = last.y + last.height + (style === "second" ? 24 : 11);
       if (label)
         marks.push(
           svg(
             "text",
             {
-              x: last.x + last.width * (style === "second" && last.width >= 60 ? 0.5 : 1),
+              x: last.x + last.width,
               y,
               class: `mark-label end ${style}`,
             },

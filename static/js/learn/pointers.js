@@ -2,9 +2,10 @@
 
 import { openDrawer } from "lens/controls/frame.js";
 import { partCalled } from "lens/controls/parts.js";
-import { findAll, prefersStillness } from "lens/dom.js";
+import { find, findAll, isNarrow, prefersStillness } from "lens/dom.js";
 import { hideTip, showTip } from "lens/draw/tip.js";
 import { centreOnDecoder, centreOnNumber } from "lens/place/across.js";
+import { revealPanel } from "lens/reveal.js";
 import { store } from "lens/store.js";
 
 /** @type {Element | undefined} */
@@ -28,13 +29,29 @@ function boxAt(target) {
 function light(target) {
   const box = boxAt(target);
   lit?.classList.remove("pointed-at");
-  lit = box ? undefined : partCalled(target);
+  lit = box ? undefined : elementAt(target);
   lit?.classList.add("pointed-at");
   store.light(box);
-  if (!box) return lit;
-  return findAll(`[data-kind="${box.kind}"][data-name="${box.name}"]`).find(
-    (each) => !each.closest(".withheld"),
-  );
+  return elementAt(target);
+}
+
+/** @param {string} target @returns {Element | undefined} */
+function elementAt(target) {
+  const box = boxAt(target);
+  if (!box) return partCalled(target)?.closest("#gallery") ? find("#open-gallery") : partCalled(target);
+  const pictures = findAll(`[data-kind="${box.kind}"][data-name="${box.name}"]`);
+  return pictures.find((each) => !each.closest(".withheld"));
+}
+
+/** Scrolls to the first panel that `text` points at. @param {HTMLElement} text @param {Element[]} otherwise */
+export function showSubject(text, otherwise = []) {
+  const named = findAll("[data-points]", text).map(({ dataset }) => elementAt(dataset.points ?? ""));
+  const candidates = [...named, ...otherwise];
+  const panel = candidates
+    .map((each) => /** @type {HTMLElement | undefined} */ (each?.closest("main [data-panel]")))
+    .find((each) => each && !each.matches("[hidden], .withheld"));
+  if (panel && (isNarrow() || panel.getBoundingClientRect().top > innerHeight / 2))
+    revealPanel(panel.dataset.panel ?? "");
 }
 
 /** Moves the time axis, if the target is a single place on it. @param {string} target */

@@ -1,6 +1,6 @@
 // How far the learner has got, and the offer of the tour on a first visit.
 
-import { findAll } from "lens/dom.js";
+import { find } from "lens/dom.js";
 import { recall, remember } from "lens/memory.js";
 
 /** @param {string} lesson @returns {{step: number, isFinished: boolean}} */
@@ -15,16 +15,6 @@ export function noteProgress(lesson, progress) {
 }
 
 export function offerTour() {
-  const offers = findAll(".tour-offer");
-  const show = (/** @type {boolean} */ isShown) => {
-    for (const offer of offers) offer.hidden = !isShown;
-  };
   // Whoever follows a link came for that.
-  show(!recall("tour offered") && !location.hash);
-  for (const button of findAll(".tour-offer button")) {
-    button.addEventListener("click", () => {
-      remember("tour offered", true);
-      show(false);
-    });
-  }
+  find("#tour-offer").hidden = Boolean(recall("tour offered") || location.hash);
 }

@@ -29,8 +29,14 @@ export function storedModel(request) {
   return storedModels.find(({ id }) => id === request.model?.id);
 }
 
-/** The question that a model opens with, if it has one. @param {StoredModel} model */
-export function openingTool({ origin, is_language_model, has_attention }) {
+/** A forecast opens on its last window, which looks past the end of the data. @param {StoredModel} model */
+export function openingView(model) {
+  const row = model.medium?.kind === "series" ? (model.example.inputs?.length ?? 1) - 1 : 0;
+  return { tool: openingTool(model), row };
+}
+
+/** @param {StoredModel} model */
+function openingTool({ origin, is_language_model, has_attention }) {
   if (origin) return "diagnosis";
   if (has_attention) return "attention";
   return is_language_model ? "surprise" : "";

@@ -3,7 +3,7 @@
 export class Tensor {
   /** @type {Float32Array | Float64Array | undefined} */
   #numbers;
-  /** @type {Map<number | undefined, {largest: number, typical: number, count: number}>} */
+  /** @type {Map<number | undefined, {largest: number, typical: number, count: number, low: number, high: number}>} */
   #spreads = new Map();
   #packed;
 
@@ -46,7 +46,7 @@ export class Tensor {
   }
 
   /**
-   * The largest finite size, and the root mean square of what is not zero, in one row or in all.
+   * The largest finite size, the root mean square of what is not zero, and the range, in one row or in all.
    * @param {number} [row]
    */
   spread(row) {
@@ -56,15 +56,17 @@ export class Tensor {
       const first = (row ?? 0) - this.offset[0];
       const numbers =
         row === undefined ? this.numbers : this.numbers.subarray(first * length, (first + 1) * length);
-      let [largest, squares, count] = [0, 0, 0];
+      let [largest, squares, count, low, high] = [0, 0, 0, Infinity, -Infinity];
       for (let at = 0; at < numbers.length; at++) {
         const size = Math.abs(numbers[at]);
+        if (numbers[at] < low) low = numbers[at];
+        if (numbers[at] > high) high = numbers[at];
         if (!(size > 0 && size < Infinity)) continue;
         if (size > largest) largest = size;
         squares += size * size;
         count += 1;
       }
-      spread = { largest, typical: Math.sqrt(squares / (count || 1)), count };
+      spread = { largest, typical: Math.sqrt(squares / (count || 1)), count, low, high };
       this.#spreads.set(row, spread);
     }
     return spread;

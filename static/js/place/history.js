@@ -3,7 +3,7 @@
 import { messageOf } from "lens/api.js";
 import { currentLink, readLink } from "lens/link.js";
 import { remember } from "lens/memory.js";
-import { learnOfModel, openingTool, storedModels } from "lens/model/stored.js";
+import { learnOfModel, openingView, storedModels } from "lens/model/stored.js";
 import { DEFAULT_VIEW, store } from "lens/store.js";
 
 /** Changes that come faster than this, as typing and dragging do, are one step for Back. */
@@ -20,14 +20,14 @@ export function followLinks(openDefault, complain) {
   /** @param {string} reason */
   const fallBack = (reason) => {
     address.following(openDefault);
-    complain(`${reason} Showing the first example.`);
+    complain(`${reason} Showing the first model.`);
   };
 
   /** What a class trains is in no list. @param {string} id */
   const openModel = async (id) => {
     try {
       const model = storedModels.find((each) => each.id === id) ?? (await learnOfModel(id));
-      address.following(() => store.open(model.example, { tool: openingTool(model) }));
+      address.following(() => store.open(model.example, openingView(model)));
     } catch (error) {
       fallBack(messageOf(error));
     }

@@ -20,7 +20,10 @@ const KINDS = {
   stable: ["stable point", "States nearby are drawn to it."],
   saddle: ["saddle", "States nearby come closer along some directions, and leave along others."],
   source: ["source", "All states nearby leave it."],
-  marginal: ["marginal point", "Along some direction, a nudge neither fades nor grows."],
+  marginal: [
+    "marginal point",
+    "Along some direction, one step leaves the size of a very small nudge as it is.",
+  ],
   slow: ["slow point", "It is not fixed, but the state lingers there."],
 };
 
@@ -63,6 +66,10 @@ function waysOut(points) {
 
 /** @param {FixedPoint} point */
 export function spectrum({ kind, eigenvalues, times, unstable, speed }) {
+  if (eigenvalues.length === 0)
+    return note(
+      "This cell does not read its past, so one step brings every state here. It has no eigenvalues.",
+    );
   const sizes = eigenvalues.map((pair) => Math.hypot(...pair));
   const reach = 1.12 * Math.max(1, sizes[0]);
   const plane = new Plane([-reach, reach, -reach, reach], 150, 150);
@@ -111,7 +118,7 @@ export function spectrum({ kind, eigenvalues, times, unstable, speed }) {
 
 /** @param {number} size @param {number | null} time */
 function timeOf(size, time) {
-  if (time === null) return "a nudge stays as it is";
+  if (time === null) return "a very small nudge keeps its size, though it may turn";
   if (size === 0) return "a nudge is gone in one step";
   return `a nudge ${size < 1 ? "shrinks to 1/e" : "grows e-fold"} in ${precise(time, 2)} steps`;
 }

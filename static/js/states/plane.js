@@ -59,7 +59,7 @@ export class Plane {
       const [at] = this.pixel([value, 0]);
       return [
         svg("path", { d: `M${at} ${y}v${height}`, class: value ? "rule faint" : "rule" }),
-        at < this.width - 14 &&
+        at < this.width - 3.3 * precise(value).length &&
           svg("text", { x: at, y: y + height + 13, class: "tiny middle" }, precise(value)),
       ];
     });

@@ -11,7 +11,7 @@ import { note } from "lens/tools/slot.js";
 /** @typedef {{source: CloudSource, steps: number, gates: {name: string, shut: number[], open: number[]}[]}} Population */
 /** @typedef {{name: string, source: CloudSource, measure: string, score: number, control: number, baseline: number, rows: number, points: number, true: number[], read: number[]}} Probe */
 
-const OF = { examples: "of the model's examples", random: "of random words", batch: "of this batch" };
+const OF = { examples: "that come with the model", random: "of random words", batch: "of this batch" };
 
 /** @param {Run} run @param {Population} population */
 export function gateUse(run, { gates, steps, source }) {
@@ -69,7 +69,9 @@ export function probeResult(run, probe) {
       "div",
       {},
       verdict(
-        `A weighted sum of ${run.symbol("values", probe.name)} reads it with an ${measure} of ${written(score)}.`,
+        score > Math.max(control, baseline) + 0.05
+          ? `A weighted sum of ${run.symbol("values", probe.name)} reads it with an ${measure} of ${written(score)}.`
+          : `The probe of ${run.symbol("values", probe.name)} does little or no better than its controls.`,
       ),
       html("dl", {}, bars),
       note(

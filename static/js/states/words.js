@@ -47,8 +47,9 @@ export function pathTable(run, { name, across, up, path }) {
 /** @param {Run} run @param {StateMap} map */
 export function whatTheCloudIs(run, { cloud: { source, rows } }) {
   const many = new Set(rows).size;
+  if (many === 0) return "There are no dots, since every state has overflowed or is undefined.";
   return {
-    examples: `The dots are its states in ${count(many, "example")} of the model's own. Click one to read it.`,
+    examples: `The dots are its states in ${count(many, "example")} that come with the model, and need not be like its training data. Click one to read it.`,
     random: `The dots are its states in ${count(many, "row")} of random words.`,
     batch: `The dots are its states in this batch, so the map moves when a ${run.noun} changes.`,
   }[source];
@@ -67,7 +68,7 @@ export function whatThePlaneHolds(run, { name, entries, across, up, regions, pat
     !isWhole && held > 0 && `These hold ${percent(held)} of the variance of the dots.`,
     !isWhole && held > 0 && held < 0.7 && "So two points that are near here may be far apart.",
     regions.length > 0 && "The regions are what the head answers for a state there, exactly.",
-    lost.length > 0 && `The path leaves out ${count(lost.length, "state")} that overflowed.`,
+    lost.length > 0 && `The path leaves out ${count(lost.length, "state")} that overflowed or are undefined.`,
   );
 }
 
@@ -80,7 +81,7 @@ export function stepWith(word) {
 export function whatTheArrowsAre(flow) {
   const shrink = shrinkOf(flow);
   return sentences(
-    `An arrow shows where ${stepWith(flow.word)} takes the state${shrink > 1 ? `, at 1/${shrink} of its length` : ""}.`,
+    `An arrow shows where ${stepWith(flow.word)} takes the state${shrink > 1 ? `, at 1/${precise(shrink, 2)} of its length` : ""}.`,
     flow.is_exact
       ? "This is exact."
       : "This is a slice: the rest of the state is set to what fits the dots best there, so the path need not follow the arrows.",

@@ -8,7 +8,7 @@ import { isStored, storedModel } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 import { panelAsPng, panelAsSvg } from "lens/teach/picturing.js";
 import { recordAnswers, runAsPage } from "lens/teach/saving.js";
-import { deck, mountDeck } from "lens/teach/slides.js";
+import { deck, mountDeck, subjectOf } from "lens/teach/slides.js";
 
 const DENSE = 900; // characters; a phone then has to come close to the code
 
@@ -51,17 +51,15 @@ export function mountSharing(lessonLink) {
   find("#share").addEventListener("click", async () => {
     for (const box of store.view.hidden ? boxes : [])
       box.checked = !store.view.hidden.split(",").includes(partsOf(box)[0]);
-    const panels = findAll("main [data-panel]:not([hidden], .withheld)");
-    fill(
-      find("#pictured"),
-      panels.map((panel) =>
-        html(
-          "option",
-          { value: panel.dataset.panel, selected: panel.dataset.panel === "network" },
-          find("h2", panel).textContent,
-        ),
-      ),
-    );
+    const panels = findAll("main .panel:not([hidden], .withheld)");
+    for (const list of findAll("#pictured, #slide-subject")) {
+      const options = panels.map((panel) => {
+        const value = panel.dataset.panel;
+        const selected = value === subjectOf(store.view);
+        return html("option", { value, selected }, find("h2", panel).textContent);
+      });
+      fill(list, options);
+    }
     for (const button of findAll("#save-svg, #save-png")) button.hidden = panels.length === 0;
     find("#shown").hidden = lessonLink !== undefined;
     say("");

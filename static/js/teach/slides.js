@@ -1,9 +1,22 @@
 // A list of moments: collected in the Share dialog, and advanced like slides.
 
-import { fill, find, html } from "lens/dom.js";
+import { showOnly } from "lens/controls/parts.js";
+import { clamp, fill, find, html } from "lens/dom.js";
 import { checked, currentLink, unusual } from "lens/link.js";
 import { recall, remember } from "lens/memory.js";
 import { store } from "lens/store.js";
+
+/** The least type is 9.5 px, and a window of this size, spread over 1920×1080, makes that 20. */
+const STAGE = { width: 905, height: 509, narrowest: 780 };
+const PANELS = ["network", "batch", "state", "output", "gradient"];
+
+/** What a moment is about, if nobody has said. @param {Partial<View>} view */
+export function subjectOf({ tool, cell, panel = "", hidden = "" }) {
+  const read = cell ? "network" : panel.split("/")[0];
+  if (tool && !cell && !PANELS.includes(read)) return "investigate";
+  const shown = PANELS.filter((name) => !hidden.split(",").includes(name));
+  return shown.includes(read) ? read : (shown[0] ?? PANELS[0]);
+}
 
 /** @returns {Slide[]} the ones collected in this browser */
 export function deck() {
@@ -53,7 +66,8 @@ export function mountDeck(view, changed, say) {
   };
   find("#add-slide").addEventListener("submit", (event) => {
     event.preventDefault();
-    keep([...deck(), { caption: caption.value, request: store.request, view: unusual(view()) }]);
+    const subject = /** @type {HTMLSelectElement} */ (find("#slide-subject")).value;
+    keep([...deck(), { caption: caption.value, subject, request: store.request, view: unusual(view()) }]);
     caption.value = "";
   });
   find("#present").addEventListener("click", () =>
@@ -88,5 +102,34 @@ export function mountSlideshow() {
     find("output", bar).textContent = `${at + 1} of ${list.length}`;
     find("#slide-back").toggleAttribute("disabled", at === 0);
     find("#slide-on").toggleAttribute("disabled", at === list.length - 1);
+  });
+  store.on(["slides", "selected"], showSubject);
+  store.on(["run", "cell"], fillTheScreen);
+  addEventListener("resize", fillTheScreen);
+}
+
+function showSubject() {
+  const root = document.documentElement;
+  const slide = store.slides?.list[store.slides.at];
+  if (!slide && !root.dataset.subject) return;
+  const isKnown = [...PANELS, "investigate"].includes(slide?.subject ?? "");
+  const subject = slide && (isKnown ? slide.subject : subjectOf(slide.view));
+  if (subject) root.dataset.subject = subject;
+  else delete root.dataset.subject;
+  showOnly(subject ? [subject, "player", ...(store.view.selected ? ["inspector"] : [])] : null);
+  dispatchEvent(new Event("resize"));
+}
+
+/** As large as fits, and never so small that the back row cannot read it. */
+function fillTheScreen() {
+  const { style } = document.documentElement;
+  if (!store.slides) return void style.removeProperty("--zoom");
+  const least = Math.max(1, Math.min(innerWidth / STAGE.width, innerHeight / STAGE.height));
+  style.setProperty("--zoom", String(least));
+  const most = store.view.selected || store.view.tool ? least : Math.max(least, innerWidth / STAGE.narrowest);
+  requestAnimationFrame(() => {
+    const needed = find("main").offsetHeight + find("#slideshow").offsetHeight;
+    if (store.slides) style.setProperty("--zoom", String(clamp(innerHeight / needed, least, most)));
+    scrollTo(0, 0);
   });
 }

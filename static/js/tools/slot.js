@@ -175,15 +175,21 @@ export class Slot {
    * @param {(answer: Json, run: Run) => Child[]} draw
    */
   ask(from, question, draw) {
+    /** @type {Json} */
+    let asked;
     keepAsking({
-      topics: ["run", "row", "options", "selected", "lane", "axis", "theme"],
+      topics: ["run", "row", "options", "selected", "lane", "axis", "theme", "error"],
       question() {
+        // Options that came with a new request may not fit the run that is still drawn.
+        if (store.isLoading && asked !== undefined) return asked;
         const fields = store.run && question(store.run);
-        return fields && { ...store.run?.request, ...fields };
+        asked = fields && { ...store.run?.request, ...fields };
+        return asked;
       },
       from,
       show: (answer, error) => {
         const { run } = store;
+        if (store.isLoading && this.body.firstChild) return;
         if (error || !run) return this.show([error && problem(error)]);
         this.show([
           ...draw(answer, run),

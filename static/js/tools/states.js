@@ -120,7 +120,9 @@ export const states = {
     /** @param {StateMap} map @param {Run} run */
     const drawMap = (map, run) => {
       const colours = Object.keys(map.cloud.colours);
-      const colour = colours.find((each) => each === store.view.options.colour) ?? colours[0];
+      // A row's label says little about its first words, where the guess so far says much.
+      const usual = run.drawing.so_far && run.lanes.length === 1 && "guess" in map.cloud.colours ? "guess" : colours[0];
+      const colour = colours.find((each) => each === store.view.options.colour) ?? usual;
       const room = timeline.width - 24;
       drawn = new StatePicture(
         run,

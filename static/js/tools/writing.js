@@ -85,7 +85,7 @@ export const writing = {
             temperature() === 0 &&
               "Greedy takes the top guess each time, so writing again gives the same text.",
             begunOf(run).length > 0 &&
-              `The first ${count(begunOf(run).length, run.stepNoun)} stay as you chose them.`,
+              `It goes on from the ${count(begunOf(run).length, run.stepNoun)} that you chose.`,
           ),
         ];
       },

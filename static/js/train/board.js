@@ -33,7 +33,6 @@ export function mountBoard() {
   const draw = () => {
     if (drawn !== state.run) [drawn, step] = [state.run, Infinity];
     board.hidden = !drawn;
-    find("#invitation").hidden = !board.hidden;
     if (!drawn) return find("#runners").replaceChildren();
     const { runners } = drawn;
     showSummary(drawn);

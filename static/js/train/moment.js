@@ -1,18 +1,17 @@
 // One moment of training: the probe sentence's states, and the answers to a few held-out examples.
 
 import { scoreText } from "lens/cards.js";
-import { html, svg } from "lens/dom.js";
+import { html } from "lens/dom.js";
 import { legend } from "lens/draw/colour.js";
-import { picture, plainGrid } from "lens/draw/plain.js";
-import { count, fit, precise, visible } from "lens/format.js";
+import { count, visible } from "lens/format.js";
 import { chart, errorOf, keyFor } from "lens/media/chart.js";
 import { thumbnail } from "lens/media/pictures.js";
+import { unfolded } from "lens/train/network.js";
 import { cells, exampleTable, headingsFor, runningText, shownAnswer } from "lens/train/preview.js";
 
-/** @import { Scale } from "lens/draw/colour.js" */
 /** @import { Runner } from "lens/train/runner.js" */
 
-const [NARROWEST, GAP, WORDS] = [260, 14, 20];
+const [NARROWEST, GAP] = [260, 14];
 
 /** @param {Runner[]} runners @param {number} step @param {number} room */
 export function probes(runners, step, room) {
@@ -35,10 +34,20 @@ export function probes(runners, step, room) {
       html("small", {}, standing(snapshot)),
       html("small", {}, legend(scale)),
     );
-    const states = heatmap(snapshot, scale, width, Boolean(runner.start?.medium));
+    const states = unfolded({
+      tokens: snapshot.probe_tokens,
+      units: snapshot.probe_states[0].length,
+      answers: answersOf(runner.start, snapshot),
+      width,
+      learned: { states: snapshot.probe_states, scale },
+      areTimes: Boolean(runner.start?.medium),
+    });
     return runner.coloured(html("figure", { "data-cell": runner.cell }, states, caption));
   });
-  return [...figures, html("p", { class: "hint" }, "H after each step, with a row for each unit, up to 32.")];
+  return [
+    ...figures,
+    html("p", { class: "hint" }, "Each cell holds H after one step, with a row for each unit, up to 32."),
+  ];
 }
 
 /** @param {Snapshot} snapshot */
@@ -54,30 +63,11 @@ function verdict(task, { probe_tokens, probe_prediction }) {
   return [task === "generate" ? " would go on with " : " says ", html("bdi", {}, answer)];
 }
 
-/** @param {Snapshot} snapshot @param {Scale} scale @param {number} room @param {boolean} areTimes */
-function heatmap({ probe_tokens: tokens, probe_states: states }, scale, room, areTimes) {
-  const units = states[0].length;
-  const [pitch, height] = [Math.min(96, room / tokens.length), Math.min(160, units * 16)];
-  const grid = plainGrid({
-    rows: [0, units],
-    columns: [0, tokens.length],
-    at: (unit, step) => states[step][unit],
-    bounds: { x: 0, y: WORDS, width: pitch * tokens.length, height },
-    scale,
-    describe: (unit, step) => [precise(states[step][unit], 3), `unit ${unit} at “${tokens[step]}”`],
-  });
-  // The name of a time is no use cut short, so only every few are written.
-  const every = areTimes ? Math.ceil((6 * tokens[tokens.length - 1].length + 10) / pitch) : 1;
-  const words = tokens.map(
-    (token, at) =>
-      at % every === every >> 1 &&
-      svg(
-        "text",
-        { x: (at + 0.5) * pitch, y: 13, class: "middle small" },
-        fit(visible(token), every * pitch, 10),
-      ),
-  );
-  return picture(room, WORDS + height + 2, `The state at each of: ${tokens.join(" ")}`, words, grid);
+/** @param {Started | null | undefined} start @param {Snapshot} snapshot @returns {string[]} */
+function answersOf(start, { probe_tokens: tokens, probe_prediction: said }) {
+  const each = said.split(" ");
+  if (start?.task === "tag" && each.length === tokens.length) return each;
+  return [said ? visible(said) : "<end>"];
 }
 
 /** @param {Runner[]} all @param {number} step @param {number} width */

@@ -38,10 +38,11 @@ export function openSettings(settings) {
   // A box with the focus is otherwise left as it is being typed.
   if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
   show();
+  state.announce("settings");
 }
 
 /** @param {string} path */
-function valueAt(path) {
+export function valueAt(path) {
   const classroomSeconds = path === "max_seconds" ? find("#recipe").dataset.seconds : undefined;
   if (path === "rivals") return racesAttention() ? "attention" : "cells";
   return touched.get(path) ?? classroomSeconds ?? state.dataset?.recipe[path.replace("model.", "")];

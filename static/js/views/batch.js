@@ -7,9 +7,10 @@ import { thumbnail } from "lens/media/pictures.js";
 import { keepDrawn } from "lens/panel.js";
 import { store } from "lens/store.js";
 import { batchCaption } from "lens/views/captions.js";
+import { colourOfAnswer, guessAt } from "lens/views/so-far.js";
 
 /** @import { Run } from "lens/model/run.js" */
-/** @typedef {{word: string, id: string, style: "" | "ghost" | "padded" | "unknown"}} Slot */
+/** @typedef {{word: string, id: string, style: "" | "ghost" | "padded" | "unknown", tint?: string}} Slot */
 
 const [ROWS_A_PAGE, MOST_STEPS] = [32, 60];
 
@@ -87,6 +88,7 @@ function slotsOf(run, row) {
       : run.isUnknown("encoder", row, step)
         ? "unknown"
         : "",
+    tint: tintOf(run, row, step),
   }));
   if (steps > MOST_STEPS) kept.push({ word: `and ${count(steps - MOST_STEPS)} more`, id: "…", style: "" });
 
@@ -106,6 +108,15 @@ function slotsOf(run, row) {
   return cut.at_end ? [...kept, ...ghosts] : [...ghosts, ...kept];
 }
 
+/** The colour of the guess so far, as strong as it is sure. @param {Run} run @param {number} row @param {number} step */
+function tintOf(run, row, step) {
+  const guess = guessAt(run, row, step);
+  if (!guess) return undefined;
+  const chance = 1 / Math.max(2, run.tensor("values", "y").shape[1]);
+  const strength = Math.round((100 * (guess.share - chance)) / (1 - chance));
+  return `--tint: color-mix(in srgb, ${colourOfAnswer(guess.output)} ${strength}%, transparent)`;
+}
+
 /** @param {Slot[]} slots */
 function sideBySide(slots) {
   /** @param {"word" | "id"} field @param {Slot["style"]} without @param {string} stage */
@@ -118,7 +129,11 @@ function sideBySide(slots) {
         .map((slot) =>
           html(
             "bdi",
-            { class: `chip ${field} ${slot.style}`, title: slot.style === "ghost" && "cut off by max_len" },
+            {
+              class: `chip ${field} ${slot.style}`,
+              style: field === "word" && slot.tint,
+              title: slot.style === "ghost" && "cut off by max_len",
+            },
             slot[field],
           ),
         ),
@@ -134,7 +149,7 @@ function stacked(slots) {
     slots.map((slot) =>
       html(
         "span",
-        { class: `chip both ${slot.style}` },
+        { class: `chip both ${slot.style}`, style: slot.tint },
         html("bdi", {}, slot.word),
         html("small", {}, slot.id),
       ),

@@ -11,7 +11,8 @@ import { store } from "lens/store.js";
 /** @typedef {[x: number, y: number, z: number]} Point x along time, y down the features, z back through the batch */
 /** @typedef {{at: Point, index: number[] | null, word?: string}} Cube a null index is the ghost of a cut-off word */
 
-const HEIGHT = 214;
+// Two features leave room to print the numbers, if the block is a little taller.
+const [HEIGHT, HEIGHT_WITH_NUMBERS] = [178, 214];
 const MOST = { rows: 6, steps: 14, features: 8 };
 const RESTING = { yaw: 0.5, pitch: 0.27 };
 const SIDE = 0.9; // of a cube, so that a gap shows between neighbours
@@ -96,7 +97,8 @@ function drawBlock(run, surface, width, turn) {
     Math.max(...cubes.map(({ at }) => at[0])) + SIDE,
   ];
   const back = (rows.length - 1) * spacing + DEPTH;
-  const camera = aim(turn, cubes, width);
+  const height = features <= 2 ? HEIGHT_WITH_NUMBERS : HEIGHT;
+  const camera = aim(turn, cubes, width, height);
 
   const paint = painter(scaleOf(run, "values", "x"));
   const ordered = cubes.toSorted((a, b) => camera.distance(b.at) - camera.distance(a.at));
@@ -153,7 +155,7 @@ function drawBlock(run, surface, width, turn) {
   const bottom = features + 0.2;
   surface.show({
     width,
-    height: HEIGHT,
+    height,
     description: `The batch as a block of ${x.shape.join(" by ")} numbers.`,
     regions: [region],
     elements: [
@@ -191,9 +193,9 @@ function drawBlock(run, surface, width, turn) {
 
 /**
  * A parallel projection, scaled so that the block fills the picture.
- * @param {{yaw: number, pitch: number}} turn @param {Cube[]} cubes @param {number} width
+ * @param {{yaw: number, pitch: number}} turn @param {Cube[]} cubes @param {number} width @param {number} height
  */
-function aim({ yaw, pitch }, cubes, width) {
+function aim({ yaw, pitch }, cubes, width, height) {
   /** @param {Point} point @returns {Point} right, down and away, as the viewer sees them */
   const rotate = ([x, y, z]) => {
     const away = z * Math.cos(yaw) - x * Math.sin(yaw);
@@ -204,13 +206,14 @@ function aim({ yaw, pitch }, cubes, width) {
     ];
   };
   const box = around(cubes.map(({ at }) => rotate(moved(at, [0.5, 0.5, 0.5]))));
-  const scale = Math.min(38, (width - 64) / (box.width + 1.6), (HEIGHT - 26) / (box.height + 1.5));
+  const scale = Math.min(38, (width - 64) / (box.width + 1.6), (height - 26) / (box.height + 1.5));
   const [dx, dy] = [
     width / 2 - (box.x + box.width / 2) * scale,
-    HEIGHT / 2 - 11 - (box.y + box.height / 2) * scale,
+    height / 2 - 11 - (box.y + box.height / 2) * scale,
   ];
   return {
     width,
+    height,
     rotate,
     distance: (/** @type {Point} */ point) => rotate(point)[2],
     project: (/** @type {Point} */ point) => {
@@ -247,7 +250,7 @@ function facing(camera) {
  */
 function axis(camera, from, to, name, text, shift, isUpright = false) {
   const [[x1, y1], [x2, y2]] = [camera.project(from), camera.project(to)];
-  const transform = `translate(${clamp((x1 + x2) / 2 + shift[0], 10, camera.width - 3.3 * text.length)} ${Math.min(HEIGHT - 3, (y1 + y2) / 2 + shift[1])}) rotate(${isUpright ? -90 : 0})`;
+  const transform = `translate(${clamp((x1 + x2) / 2 + shift[0], 10, camera.width - 3.3 * text.length)} ${Math.min(camera.height - 3, (y1 + y2) / 2 + shift[1])}) rotate(${isUpright ? -90 : 0})`;
   return svg(
     "g",
     { class: `block-axis axis-${name}` },

@@ -37,6 +37,7 @@ export function mountInspector(panel) {
   });
   store.on(["selected", "run"], () => {
     const [run, address] = [store.run, selected()];
+    find("#or-the-loss", panel).hidden = !run?.isScored;
     const at = trail.findIndex((step) => addressText(step) === store.view.selected);
     trail = at >= 0 ? trail.slice(0, at + 1).filter((step) => run?.contains(step)) : address ? [address] : [];
     find(".empty", panel).hidden = address !== null;

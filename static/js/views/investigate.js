@@ -1,7 +1,7 @@
-// The list of questions, and the one slot in which a question is answered.
+// Which questions there are, and the one slot in which a question is answered.
 
 import { openDrawer } from "lens/controls/frame.js";
-import { fill, find, findAll, html } from "lens/dom.js";
+import { fill, find } from "lens/dom.js";
 import { selected } from "lens/model/address.js";
 import { centreOnDecoder, centreOnNumber } from "lens/place/across.js";
 import { revealPanel } from "lens/reveal.js";
@@ -27,6 +27,7 @@ import { units } from "lens/tools/units.js";
 import { vanishing } from "lens/tools/vanishing.js";
 import { whatIf } from "lens/tools/what-if.js";
 import { writing } from "lens/tools/writing.js";
+import { mountQuestions } from "lens/views/questions.js";
 
 /** @type {Record<string, Tool[]>} */
 const GROUPS = {
@@ -63,16 +64,9 @@ export function openTool(id) {
 /** @param {HTMLElement} panel @param {HTMLElement} list */
 export function mountInvestigate(panel, list) {
   const close = () => store.look({ tool: "", options: {} });
-  for (const [title, tools] of Object.entries(GROUPS)) {
-    const buttons = tools.map(({ id, question }) =>
-      html(
-        "button",
-        { "data-tool": id, onclick: () => (store.view.tool === id ? close() : openTool(id)) },
-        question,
-      ),
-    );
-    list.append(html("details", {}, html("summary", {}, title), buttons));
-  }
+  const showQuestions = mountQuestions(list, GROUPS, (id) =>
+    store.view.tool === id ? close() : openTool(id),
+  );
   find("#close-tool", panel).addEventListener("click", close);
 
   /** @type {Tool | undefined} */
@@ -83,12 +77,7 @@ export function mountInvestigate(panel, list) {
       (each) => !withheld().includes(each) && (!each.applies || (store.run && each.applies(store.run))),
     );
     const tool = offered.find(({ id }) => id === store.view.tool);
-    for (const button of findAll("[data-tool]", list)) {
-      button.hidden = !offered.some(({ id }) => id === button.dataset.tool);
-      button.ariaPressed = String(button.dataset.tool === tool?.id);
-    }
-    for (const group of findAll("details", list))
-      group.hidden = findAll("[data-tool]", group).every(({ hidden }) => hidden);
+    showQuestions(offered, tool);
     if (tool === open) return;
     open = tool;
     ending.abort();
@@ -96,7 +85,6 @@ export function mountInvestigate(panel, list) {
     panel.hidden = !tool;
     const content = fill(find(".slot", panel));
     if (!tool) return;
-    find(`details:has([data-tool="${tool.id}"])`, list).setAttribute("open", "");
     panel.dataset.tool = tool.id;
     find("h2", panel).textContent = tool.question;
     find("header p", panel).textContent = tool.notice;

@@ -2,6 +2,8 @@
 
 import { html } from "lens/dom.js";
 import { count, precise, quantity } from "lens/format.js";
+import { lineOf } from "lens/media/material.js";
+import { timesFrom } from "lens/media/times.js";
 import { pick } from "lens/model/run.js";
 import { storedModel } from "lens/model/stored.js";
 import { numberLink } from "lens/views/links.js";
@@ -9,7 +11,7 @@ import { numberLink } from "lens/views/links.js";
 /** @import { Child } from "lens/dom.js" */
 /** @import { Run } from "lens/model/run.js" */
 
-const [MOST_LETTERS, MOST_VALUES, MOST_TERMS] = [200, 6, 8];
+const [MOST_LETTERS, MOST_TERMS] = [200, 8];
 
 /** @param {Run} run @param {number} row */
 export function outcome(run, row) {
@@ -23,16 +25,26 @@ function answer(run, row) {
     return "The outputs have overflowed or are undefined, so there is no answer to read.";
   const said = run.reply.predictions[row];
   if (run.medium?.kind === "series") {
-    const values = said.slice(0, MOST_VALUES).map((/** @type {number} */ each) => quantity(each, 6));
-    const more = said.length > MOST_VALUES && ` and ${said.length - MOST_VALUES} more`;
-    if (run.medium.scaling === "none") return ["It forecasts ", html("b", {}, values.join(", ")), more, "."];
     const scaled = run.isScored ? "Y and its target are scaled." : "Y is scaled.";
-    return [`${scaled} In the series' own units it says `, html("b", {}, values.join(", ")), more, "."];
+    const words =
+      run.medium.scaling === "none" ? "It forecasts " : `${scaled} In the series' own units it says `;
+    return [words, ...forecasts(run, row, said), "."];
   }
   if (typeof said !== "string") return null;
   const shown = said.length > MOST_LETTERS ? `${said.slice(0, MOST_LETTERS)}…` : said;
   const quoted = html("b", {}, html("bdi", {}, said ? `“${shown}”` : "nothing"));
   return [howItSpeaks(run), quoted, !said && run.outputsEachStep && ": it begins with <end>", "."];
+}
+
+/** @param {Run} run @param {number} row @param {number[]} said @returns {Child[]} */
+function forecasts(run, row, said) {
+  const found = !run.medium?.gives_row && lineOf(run);
+  const times = found ? timesFrom(found.line.times, found.ends[row], said.length) : [];
+  return said.flatMap((value, at) => [
+    at > 0 && ", ",
+    html("b", {}, quantity(value, 6)),
+    at in times && html("bdi", { class: "when" }, ` for ${times[at]}`),
+  ]);
 }
 
 /** @param {Run} run */

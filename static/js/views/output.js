@@ -4,7 +4,7 @@ import { fill, find, range, svg } from "lens/dom.js";
 import { Grid } from "lens/draw/grid.js";
 import { namedShape } from "lens/draw/shapes.js";
 import { Surface } from "lens/draw/surface.js";
-import { brief, fit, percent, signed } from "lens/format.js";
+import { brief, fit, percent, signed, widthOf } from "lens/format.js";
 import { pick } from "lens/model/run.js";
 import { keepDrawn } from "lens/panel.js";
 import { store } from "lens/store.js";
@@ -63,7 +63,7 @@ export function mountOutput(panel) {
     });
   });
 
-  keepDrawn(panel, ["row"], (run) => {
+  keepDrawn(panel, ["row", "material"], (run) => {
     fill(find(".shape-slot", panel), namedShape(run.tensor("values", "y").shape, run.about("y").axes));
     fill(find("header p", panel), outputCaption(run));
     fill(find(".total", panel), outcome(run, store.row));
@@ -103,6 +103,7 @@ function drawCard(run, step, x, width, worst) {
     );
     if (!hasText) return;
     const change = run.before ? run.shown(kind, name).at(index) : undefined;
+    const figure = change === undefined ? right : signed(change);
     const isRoomy = width >= (name === "y" && run.drawing.output === "softmax" ? 62 : 84);
     const isName = name === "y" && run.drawing.output === "softmax";
     if (isRoomy || isName)
@@ -110,7 +111,7 @@ function drawCard(run, step, x, width, worst) {
         svg(
           "text",
           { x: x + 4, y: y + 12.5, class: `small ${style}` },
-          fit(left, width - (isRoomy ? 34 : 6), 11),
+          fit(left, width - 7 - (isRoomy ? widthOf(figure, 11) + 3 : 0), style === "right" ? 12.4 : 11),
         ),
       );
     if (isRoomy || !isName)
@@ -124,7 +125,7 @@ function drawCard(run, step, x, width, worst) {
             "data-name": name,
             "data-index": index.join(),
           },
-          change === undefined ? right : signed(change),
+          figure,
         ),
       );
   };

@@ -36,10 +36,10 @@ export function mountPlayer(bar) {
     ["#play", " ", () => setPlaying(!timer)],
     ["#step-back", "ArrowLeft", jump(() => store.view.cursor - 1)],
     ["#step-on", "ArrowRight", jump(() => store.view.cursor + 1)],
-    ["#rewind", "Home", jump(() => 0)],
+    ["", "Home", jump(() => 0)],
     ["#show-all", "End", jump(() => -1)],
   ];
-  for (const [button, , action] of actions) find(button, bar).addEventListener("click", action);
+  for (const [button, , action] of actions) if (button) find(button, bar).addEventListener("click", action);
   scrubber.addEventListener(
     "input",
     jump(() => scrubber.valueAsNumber),
@@ -69,6 +69,10 @@ export function mountPlayer(bar) {
     if (!store.run) return;
     // A cursor from a link is meant for the run that is on its way.
     if (store.view.cursor > last() && !store.isLoading) goTo(last());
+    const isWhole = store.view.cursor < 0;
+    // These two have nothing to do until a step is chosen.
+    if (isWhole && document.activeElement?.matches("#step-back, #show-all")) playButton.focus();
+    bar.classList.toggle("whole", isWhole);
     const caption = narrate(store.run);
     Object.assign(scrubber, {
       max: last(),

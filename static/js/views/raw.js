@@ -1,8 +1,8 @@
-// On the time axis, where the words would be: the line, the picture, the sound or the film. Under it, the guess so far.
+// On the time axis, where the words would be: the line, the picture, the sound or the film.
 
-import { fill, find, pointIn, range, svg } from "lens/dom.js";
+import { fill, find, range, svg } from "lens/dom.js";
 import { gutterLabel, overSteps, pictureOnAxis } from "lens/draw/plain.js";
-import { fit, percent, quantity } from "lens/format.js";
+import { fit, quantity } from "lens/format.js";
 import { lineOf, soundOf } from "lens/media/material.js";
 import {
   channelColour,
@@ -17,20 +17,19 @@ import { storedModel } from "lens/model/stored.js";
 import { keepDrawn } from "lens/panel.js";
 import { store } from "lens/store.js";
 import { timeline } from "lens/timeline.js";
-import { moveCursor } from "lens/views/words.js";
 
 /** @import { Run } from "lens/model/run.js" */
 /** @typedef {{run: Run, medium: Medium, steps: number[][], first: number}} Row its vectors, and the step of the first */
 /** @typedef {{height: number, labels: SVGElement[], parts: SVGElement[]}} Strip */
 
-const [TALL, WAVE, GUESS] = [60, 30, 22];
+const [TALL, WAVE] = [60, 30];
 const EMPTY = { height: 0, labels: [], parts: [] };
 
 /** @param {HTMLElement} element */
 export function mountRaw(element) {
   keepDrawn(find(".time-axis"), ["axis", "row", "material"], (run) => {
     element.hidden = !run.medium;
-    const { height, labels, parts } = run.medium ? withGuesses(rowOf(run, run.medium)) : EMPTY;
+    const { height, labels, parts } = run.medium ? STRIPS[run.medium.kind](rowOf(run, run.medium)) : EMPTY;
     document.documentElement.style.setProperty("--raw", `${height}px`);
     fill(
       find(".plot", element),
@@ -38,13 +37,6 @@ export function mountRaw(element) {
         pictureOnAxis(height, `What ${run.noun} ${store.row + 1} holds at each step`, labels, parts),
     );
   });
-  /** @param {PointerEvent} event */
-  const scrub = (event) => {
-    const [x] = pointIn(element, event);
-    if (event.buttons === 1 && store.run && x >= timeline.gutter) moveCursor(store.run, x);
-  };
-  element.addEventListener("pointerdown", scrub);
-  element.addEventListener("pointermove", scrub);
 }
 
 /** @param {Run} run @param {Medium} medium @returns {Row} */
@@ -89,11 +81,13 @@ const STRIPS = {
     const values = row.steps.map((step) => step[row.medium.column ?? 0]);
     const bounds = across(row, 16, TALL - 22);
     const y = heightIn(extent(values), bounds);
+    const longest = values.reduce((most, value) => Math.max(most, quantity(value).length), 0);
+    const every = Math.ceil((7 * longest + 2) / timeline.columnWidth);
     const points = inView(row).flatMap((at) => {
       const x = timeline.centre("encoder", row.first + at);
       const dot = svg("circle", { cx: x, cy: y(values[at]), r: 2.5, fill: channelColour(0) });
       const text = svg("text", { x, y: y(values[at]) - 6, class: "small middle" }, quantity(values[at]));
-      return timeline.columnWidth >= 34 ? [dot, text] : [dot];
+      return timeline.columnWidth >= 34 && at % every === 0 ? [dot, text] : [dot];
     });
     const read = { none: "each value", difference: "each change", log_difference: "each log's change" }[
       row.medium.change
@@ -190,52 +184,4 @@ function waveform(samples, bounds) {
     return `M${bounds.x + x} ${y(Math.max(...part)).toFixed(1)}V${y(Math.min(...part)).toFixed(1)}`;
   });
   return svg("path", { d: strokes.join(""), class: "wave" });
-}
-
-/** What the model would answer if the input ended at each step. A run of one answer is named once. @param {Row} row @returns {Strip} */
-function withGuesses(row) {
-  const strip = STRIPS[row.medium.kind](row);
-  const { run, first } = row;
-  const guesses = run.drawing.so_far?.[store.row - run.drawing.rows[0]];
-  if (!guesses) return strip;
-  const [top, isRoomy] = [strip.height + 1, timeline.columnWidth >= 62];
-  const [last] = guesses[first + row.steps.length - 1];
-  const steps = inView(row).map((at) => first + at);
-  const bars = steps.map((step) => {
-    const [output, share] = guesses[step];
-    const height = (GUESS - 4) * (share ?? 0);
-    const bounds = overSteps("encoder", [step, step + 1], top + GUESS - 4 - height, height);
-    const title = svg("title", {}, `${run.outputName(output)} ${percent(share)}`);
-    return svg(
-      "rect",
-      {
-        ...bounds,
-        x: bounds.x + 0.5,
-        width: Math.max(0.5, bounds.width - 1),
-        class: output === last ? "so-far final" : "so-far",
-      },
-      title,
-    );
-  });
-  const starts = steps.filter((step, at) => isRoomy || at === 0 || guesses[step][0] !== guesses[step - 1][0]);
-  const names = starts.flatMap((step, at) => {
-    const { x, width } = overSteps("encoder", [step, starts[at + 1] ?? steps[steps.length - 1] + 1], 0, 0);
-    const name = run.outputName(guesses[step][0]) + (isRoomy ? ` · ${percent(guesses[step][1])}` : "");
-    const isLegible = fit(name, width, 11) === name || width > 40;
-    return isLegible
-      ? [
-          svg(
-            "text",
-            { x: x + width / 2, y: top + 13, class: "small middle guess-so-far" },
-            fit(name, width, 11),
-          ),
-        ]
-      : [];
-  });
-  const label = gutterLabel(top + 13, timeline.gutter > 100 ? "Its guess so far" : "So far");
-  return {
-    height: top + GUESS,
-    labels: [...strip.labels, label],
-    parts: [...strip.parts, ...bars, ...names],
-  };
 }

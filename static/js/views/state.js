@@ -23,7 +23,7 @@ export function mountState(panel) {
 
   keepDrawn(
     panel,
-    ["axis", "row", "lane", "wholeBatch", "batchTensor", "tall", "order", "everyValue"],
+    ["axis", "row", "lane", "wholeBatch", "batchTensor", "tall", "order", "everyValue", "ownRange"],
     (run) => {
       const { wholeBatch, batchTensor, everyValue } = store.view;
       const lane = run.laneOrTop(store.view.lane);

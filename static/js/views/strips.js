@@ -24,6 +24,7 @@ export function stripsIn(panel) {
       run,
       strips.filter(({ name }) => !run.isMatrix(name)),
     );
+    panel.querySelector(".own-range")?.toggleAttribute("hidden", !heatmaps.hasFlat);
   };
 }
 

@@ -5,6 +5,7 @@ import { clamp, fill, find, pointIn, range } from "lens/dom.js";
 import { quantity } from "lens/format.js";
 import { chart, errorOf, keyFor } from "lens/media/chart.js";
 import { lineOf, windowAt } from "lens/media/material.js";
+import { timesFrom } from "lens/media/times.js";
 import { keepDrawn } from "lens/panel.js";
 import { store } from "lens/store.js";
 
@@ -57,7 +58,9 @@ export function mountWindows(panel) {
       keyFor("actual", "measured"),
       keyFor(
         "forecast",
-        backtest && said.length ? `forecast ${quantity(said[0], 6)} ·` : "forecast",
+        backtest && said.length
+          ? `forecast for ${timesFrom(line.times, end, 1)}: ${quantity(said[0], 6)} ·`
+          : "forecast",
         errorOf(backtest?.score, "value"),
         run.medium.horizon > 1 && ` over ${run.medium.horizon} steps`,
       ),

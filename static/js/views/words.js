@@ -30,8 +30,10 @@ export function mountWords(score) {
     const [x] = pointIn(words, event);
     if (event.buttons === 1 && store.run && x >= timeline.gutter) moveCursor(store.run, x);
   };
-  words.addEventListener("pointerdown", scrub);
-  words.addEventListener("pointermove", scrub);
+  for (const strip of findAll(".words, .strip", score)) {
+    strip.addEventListener("pointerdown", scrub);
+    strip.addEventListener("pointermove", scrub);
+  }
 
   mountScrolling(score);
   for (const cursor of findAll(".cursor", score)) followMoment(cursor);
@@ -93,7 +95,7 @@ function mountScrolling(score) {
 }
 
 /** Moves to the word at `x`, staying in the same lane and the same half of the run. @param {Run} run @param {number} x */
-export function moveCursor(run, x) {
+function moveCursor(run, x) {
   const { side } = timeline.columns[timeline.columnAt(x)];
   const now = run.moments.at(store.view.cursor);
   const lane =
@@ -122,7 +124,7 @@ function drawWords(run) {
   // Zoomed far out there is no room for words, so every few columns get their number.
   // The name of a time is no use cut short, so only every few are written.
   const needed = run.medium
-    ? 6.3 *
+    ? 7.2 *
         (run.reply.tokens?.[store.row].reduce(
           (most, name, step) => Math.max(most, run.isReal("encoder", store.row, step) ? name.length : 0),
           0,
@@ -149,7 +151,7 @@ function drawWords(run) {
                 ) && side === "decoder"
                   ? "hand-over"
                   : "start",
-                columnWidth + 4,
+                columnWidth - 4,
                 10,
               ),
             ),
@@ -165,8 +167,10 @@ function drawWords(run) {
     const text =
       every > 1
         ? step % every === 0 &&
-          (run.medium ? isReal && centre + needed / 2 < width + 6 && word : String(step))
-        : fit(word, columnWidth - 5, fontSize);
+          (run.medium
+            ? isReal && centre - needed / 2 > gutter - 3 && centre + needed / 2 < width + 3 && word
+            : String(step))
+        : fit(word, columnWidth - 2, 1.12 * fontSize);
     return [
       (every === 1 || colour || !isReal) &&
         svg(

@@ -11,6 +11,7 @@ import { hasWeights, inputBus, memoryLevel, shownStates } from "lens/views/netwo
 /** @import { Row } from "lens/views/network/rows.js" */
 
 const THUMBNAIL = { width: 38, height: 30 };
+const TINY = { width: 13, height: 10 };
 const SMALL = { matrix: 16, vector: 6, height: 16, gap: 4, tail: 18 };
 
 /** @param {Run} run @param {Row[]} rows @param {Kind} kind the weights, or their gradients */
@@ -31,6 +32,8 @@ export function drawGutter(run, rows, kind) {
       { class: `weight-name ${kind}` },
       `${kind === "weights" ? "" : "∂"}${run.symbol("weights", name)} `,
     );
+    const shapeWidth = boldWidth(`${down}×${across}`, 9);
+    const nameWidth = boldWidth(symbol.textContent ?? "", 10);
     const shape = svg(
       "tspan",
       { class: "tiny", ...(isRoomy && { x, dy: 12 }) },
@@ -41,20 +44,16 @@ export function drawGutter(run, rows, kind) {
         "text",
         { x, y: isRoomy ? y - 2 : y + 3, class: isRoomy ? "small" : "tiny", "data-shape": name },
         symbol,
-        shape,
+        (isRoomy || nameWidth + shapeWidth <= 54) && shape,
       ),
     );
-    if (!isRoomy) return;
+    const start = isRoomy ? Math.max(axes.length === 1 ? 40 : 52, shapeWidth + 5) : 57;
+    const most = isRoomy ? { ...THUMBNAIL, width: Math.min(THUMBNAIL.width, 98 - start) } : TINY;
     const [width, height] = [
-      across === 1 ? 8 : clamp(across * 9, 12, THUMBNAIL.width),
-      clamp(down * 8, 8, THUMBNAIL.height),
+      across === 1 ? Math.min(8, most.width / 2) : clamp(across * 9, 12, most.width),
+      clamp(down * 8, 8, most.height),
     ];
-    const grid = weightGrid(run, kind, name, {
-      x: x + (axes.length === 1 ? 40 : 52),
-      y: y - height / 2,
-      width,
-      height,
-    });
+    const grid = weightGrid(run, kind, name, { x: x + start, y: y - height / 2, width, height });
     regions.push(grid);
     elements.push(grid.draw(run));
   };
@@ -84,16 +83,12 @@ export function drawGutter(run, rows, kind) {
       elements.push(
         svg("text", { x: x + pitch / 2, y: level, class: `least middle weight-name ${kind}` }, label),
       );
-      if (isRoomy) {
-        const grid = weightGrid(run, kind, name, {
-          x: x + (pitch - width) / 2,
-          y: y - 3,
-          width,
-          height: SMALL.height,
-        });
-        regions.push(grid);
-        elements.push(grid.draw(run));
-      }
+      const place = isRoomy
+        ? { x: x + (pitch - width) / 2, y: y - 3, width, height: SMALL.height }
+        : { x, y: y + 6, width: pitch, height: 5 };
+      const grid = weightGrid(run, kind, name, place);
+      regions.push(grid);
+      elements.push(grid.draw(run));
       x += pitch + SMALL.gap;
     }
     if (weights.length > 0 && x < timeline.gutter)

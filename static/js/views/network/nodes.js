@@ -2,7 +2,7 @@
 
 import { range, svg } from "lens/dom.js";
 import { Grid, sweepsOf, vectorGrid } from "lens/draw/grid.js";
-import { brief, fit } from "lens/format.js";
+import { brief, fit, percent } from "lens/format.js";
 import { pick } from "lens/model/run.js";
 import { timeline } from "lens/timeline.js";
 import { CELL_LABEL, shownStates } from "lens/views/network/rows.js";
@@ -130,8 +130,11 @@ function drawOutput(scene, row, step) {
     width: node.width,
     height: node.height,
   });
+  const isListed = kind === "values" && scene.listsGuesses(row) && !scene.isPadding(row, step);
   /** @type {Drawn} */
-  const drawn = { elements: [grid.draw(run, { isPadding: scene.isPadding(row, step) })], regions: [grid] };
+  const drawn = isListed
+    ? drawGuesses(scene, position, node)
+    : { elements: [grid.draw(run, { isPadding: scene.isPadding(row, step) })], regions: [grid] };
   if (scene.pitch >= 70)
     drawn.elements.push(
       svg(
@@ -155,39 +158,22 @@ function drawOutput(scene, row, step) {
       );
     }
   }
-  if (
-    grid.cellHeight < 11 &&
-    scene.pitch >= 110 &&
-    kind === "values" &&
-    run.drawing.output === "softmax" &&
-    !scene.isPadding(row, step)
-  ) {
-    const top = run.topGuess(position);
-    const y = node.top + ((top + 0.5) / run.tensor(kind, name).shape[position.length]) * node.height + 3.5;
-    drawn.elements.push(
-      svg(
-        "text",
-        { x: node.right + 3, y, class: "tiny axis-output" },
-        fit(`◂ ${run.outputName(top)}`, scene.pitch - 60, 10),
-      ),
-    );
-  }
   if (!run.isScored && kind === "values" && run.drawing.output === "softmax" && !scene.isPadding(row, step)) {
     const said = pick(run.drawing.chosen, position) ?? run.topGuess(position);
-    if (!(said in run.drawing.output_names)) return drawn;
+    if (!(said in run.drawing.output_names) || (isListed && said === run.topGuess(position))) return drawn;
     const room = run.outputsEachStep ? scene.pitch - 3 : 140;
     drawn.elements.push(
       svg(
         "text",
         { x: node.x, y: node.top - 6, class: "small middle strong axis-output" },
-        fit(run.outputName(said), room, 11),
+        fit(run.outputName(said), room, 12.4),
       ),
     );
   }
   if (!run.isCounted(position) || !run.isScored) return drawn;
 
   const target = pick(run.reply.targets, position);
-  if (typeof target === "number" && target < grid.rows) {
+  if (typeof target === "number" && target < grid.rows && !isListed) {
     const y = node.top + (target + 0.5) * grid.cellHeight;
     drawn.elements.push(svg("path", { d: `M${node.left - 2} ${y}l-6 -4v8z`, class: "target" }));
   }
@@ -211,6 +197,33 @@ function drawOutput(scene, row, step) {
       label + brief(run.shown("values", "step_losses").at(position)),
     ),
   );
+  return drawn;
+}
+
+/** Among many outputs, nearly every share is too small to see. @param {Scene} scene @param {number[]} position @param {ReturnType<Scene["node"]>} node @returns {Drawn} */
+function drawGuesses({ run }, position, node) {
+  const local = [position[0] - run.drawing.rows[0], ...position.slice(1)];
+  const target = run.isScored && run.isCounted(position) ? pick(run.reply.targets, position) : null;
+  // A lone answer may be wider than its column, and then grows to the left.
+  const width = run.outputsEachStep ? node.width : 110;
+  const [x, height] = [node.right - width, node.height / 3];
+  const box = { x, y: node.top, width, height: node.height };
+  /** @type {Drawn} */
+  const drawn = { elements: [svg("rect", { ...box, rx: 4, class: "guesses" })], regions: [] };
+  for (const [rank, output] of pick(run.drawing.guesses.ids, local).entries()) {
+    const share = pick(run.drawing.guesses.values, [...local, rank]);
+    if (share === null) continue; // after an overflow there is no ranking
+    const line = { x, y: node.top + rank * height, width, height };
+    const [style, y] = [output === target ? "right" : "guess", line.y + height / 2 + 3.5];
+    const hasShare = width >= 76;
+    const name = fit(run.outputName(output), width - (hasShare ? 36 : 5), style === "right" ? 11.3 : 10);
+    drawn.regions.push(new Grid("values", "y", [...position, output], line));
+    drawn.elements.push(
+      svg("rect", { ...line, width: width * share, rx: 3, class: `fill ${style}` }),
+      svg("text", { x: x + 3, y, class: `tiny top-guess ${style}` }, name),
+      hasShare && svg("text", { x: x + width - 3, y, class: "tiny end top-guess" }, percent(share)),
+    );
+  }
   return drawn;
 }
 

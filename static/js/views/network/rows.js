@@ -28,7 +28,7 @@ export function rowsOf(run) {
   const add = (role, name, lane, sources) => {
     const [{ width }, { axes, side }] = [run.tensor("values", name), run.about(name)];
     const isTall = run.lanes.length + layers.length / 2 > 2 && axes[2] !== "attended";
-    const vectorHeight = width <= 8 ? Math.max(width * 13, 16) : isTall ? 48 : 72;
+    const vectorHeight = width <= 8 ? Math.max(width * 13, 16) : isTall || role === "output" ? 48 : 72;
     const height =
       role === "join" ? 14 : role === "lane" ? Math.max(60, vectorHeight + CELL_LABEL + 5) : vectorHeight;
     const own = axes.includes("time")

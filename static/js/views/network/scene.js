@@ -53,8 +53,17 @@ export class Scene {
     return timeline.gutter + timeline.span * share;
   }
 
+  /** Whether the row shows its few top guesses, in place of all its outputs. @param {Row} row */
+  listsGuesses(row) {
+    const { run } = this;
+    const areMany = run.drawing.output === "softmax" && run.tensor("values", "y").width > 8;
+    return row.role === "output" && areMany && !run.before;
+  }
+
   /** @param {Row} row */
   vectorWidth(row) {
+    if (this.listsGuesses(row) && this.run.outputsEachStep)
+      return clamp(this.pitch - (this.run.drawing.free ? 16 : 6), 8, 100);
     return row.role === "lane"
       ? clamp((this.pitch - 24) / shownStates(row.lane).length - 2, 4, 40)
       : clamp(this.pitch - 16, 8, 40);
