@@ -6,6 +6,7 @@ from typing import Any
 from rnn_core import InputError, Model
 from rnn_core.cells import title_of
 from rnn_core.importers.assumptions import assumptions_of
+from rnn_core.importers.examples import windows_from
 from rnn_core.model import native
 from rnn_core.tracing.design import attention_of
 
@@ -30,8 +31,12 @@ def summaries(models: Models) -> list[ModelSummary]:
 
 
 def _summary(models: Models, model_id: str) -> dict[str, Any]:
-    size = {"bytes": models.path(model_id).stat().st_size, "example": models.example(model_id)}
-    return described(models.outline(model_id), model_id) | size
+    model, example = models.outline(model_id), models.example(model_id)
+    summary = {"bytes": models.path(model_id).stat().st_size, "example": example}
+    line, medium = model.card.line, model.interface.medium
+    if line and medium and medium.kind == "series":
+        summary["latest"] = {"model": example["model"], **windows_from(line, medium, len(line.times))}
+    return described(model, model_id) | summary
 
 
 def described(model: Model, model_id: str) -> dict[str, Any]:

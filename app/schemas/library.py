@@ -49,6 +49,8 @@ class ModelSummary(Reply):
     has_attention: bool = False
     example: dict[str, Any] = Field(default={})
     """A trace request to try it with."""
+    latest: dict[str, Any] | None = None
+    """Of a forecaster: a trace request whose last row is the last window of its series."""
     origin: Origin | None = None
     """Of an imported model."""
     captured: bool = False

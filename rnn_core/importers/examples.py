@@ -18,8 +18,7 @@ def example_of(model: Model) -> dict[str, Any]:
     if card.capture:
         return {}
     if card.line and interface.medium:
-        row = len(card.line.times) if interface.medium.kind == "series" else card.line.unseen_from
-        return windows_from(card.line, interface.medium, row)
+        return windows_from(card.line, interface.medium, card.line.unseen_from)
     if interface.medium and card.origin is None:
         return {"inputs": card.inputs, "targets": card.answers}
     if card.origin is None:

@@ -343,6 +343,7 @@ interface StoredModel {
   is_language_model: boolean;
   is_stream: boolean;
   has_attention: boolean;
+  latest: Json;
   example: Json;
   origin: { format: string; guessed: string[]; notes: string[]; stopped_at: string } | null;
   assumptions: Json;

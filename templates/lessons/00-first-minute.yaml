@@ -63,6 +63,6 @@ steps:
     do: {change: {texts: ["oh great, it broke on the first day, just perfect"]}}
     done: now.tokens != before.tokens
     free: [sentences, row]
-    claim: now.predictions[0] in ["positive", "negative"]
+    claim: now.predictions[row] in ["positive", "negative"]
     reveal: |
-      It calls your first sentence {{ now.predictions[0] }}. In the workbench, a click on any number shows the sum that made it.
+      It calls that {{ now.predictions[row] }}. In the workbench, a click on any number shows the sum that made it.

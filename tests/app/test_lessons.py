@@ -39,10 +39,10 @@ def app(tmp_path, monkeypatch):
     return create_app()
 
 
-async def test_every_lesson_is_listed_and_11_are_the_tour(client):
+async def test_every_lesson_is_listed_and_12_are_the_tour(client):
     listed = (await client.get(LESSONS)).json()["lessons"]
     assert [lesson["name"] for lesson in listed] == list(FILES)
-    assert [at for at, lesson in enumerate(listed, start=1) if lesson["tour"]] == [*range(1, 9), 11, 13, 15]
+    assert [at for at, lesson in enumerate(listed) if lesson["tour"]] == [*range(9), 11, 13, 15]
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -51,7 +51,8 @@ async def test_each_claim_holds_after_its_experiment_and_not_before(client, name
     assert reply.is_success, reply.text
     written = yaml.safe_load(FILES[name].read_bytes())["steps"]
     for number, step in enumerate(reply.json()["steps"]):
-        assert written[number].keys() >= {"predict", "free", "claim", "reveal"}
+        assert written[number].keys() >= {"free", "claim", "reveal"}
+        assert "predict" in written[number] or name == "first-minute"
         before, after = [
             (await client.post(f"{LESSONS}/{name}/steps/{number}", json=step[at])).json()
             for at in ("start", "end")

@@ -96,7 +96,9 @@ window.subjectInView = () => {
   const all = (selector) => [...document.querySelectorAll(selector)];
   const named = all("#say [data-points]")
     .map(({ dataset }) => dataset.points.split("/"))
-    .flatMap(([kind, name]) => all(name ? `[data-kind="${kind}"][data-name="${name}"]` : `[data-panel="${kind}"]`));
+    .flatMap(([kind, name]) =>
+      all(name ? `[data-kind="${kind}"][data-name="${name}"]` : `[data-panel="${kind}"]`),
+    );
   const subject = [...named, ...all('[data-panel="investigate"]'), ...all("main .panel")]
     .map((each) => each.closest("[data-panel]"))
     .find((each) => !each.matches("[hidden], .withheld, .rail"));

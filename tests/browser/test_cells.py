@@ -74,6 +74,7 @@ def test_a_gru_is_typed_line_by_line_trained_and_reopened_from_its_link(lens):
     lens.type(TEXTS[0])
     reopen(lens)
     assert lens.text("#said li").startswith("positive")
+    lens.click("#show-settings")
     lens.click("#edit-equations")
     assert (page.input_value("#equations"), page.is_editable("#equations")) == (text, False)
 

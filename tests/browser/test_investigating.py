@@ -15,9 +15,7 @@ PANEL = '[data-panel="investigate"]'
 )
 def test_every_question_on_offer_is_answered(lens, name):
     lens.open(example(name, cell="lstm", layers=2))
-    for group in lens.page.locator("#questions summary").all():
-        group.click()
-    offered = [tool for (tool,) in lens.data("#questions [data-tool]:not([hidden])", "tool")]
+    offered = lens.questions()
     assert len(offered) >= 9
     for tool in offered:
         lens.ask(tool)

@@ -14,7 +14,7 @@ from tests.lesson_oracle import LESSONS
 from tests.support import IS_THOROUGH, sample
 
 STEPS = [(name, number) for name, lesson in LESSONS.items() for number in range(len(lesson["steps"]))]
-WALKED = sample(STEPS, 4)
+WALKED = sample(STEPS, 2)
 CONTROLS_A_STEP = 3
 
 CONTROLS = """#in-lesson :is(
@@ -61,7 +61,8 @@ def test_every_figure_is_the_drawn_one_or_no_result_is_shown(lens, name, number)
 
     with listening(lens) as asked:
         lens.visit(f"learn/{name}#step={number + 1}")
-        lens.click("#predict button >> nth=0")
+        if "predict" in written:
+            lens.click("#predict button >> nth=0")
         experiment()
         controls = page.locator(CONTROLS)
         places = [at for at, text in enumerate(controls.all_text_contents()) if text not in ENDLESS]

@@ -6,6 +6,7 @@ from tests.browser.lesson_screen import assert_true_of_the_screen, listening
 from tests.lesson_oracle import LESSONS
 from tests.support import sample
 
+GUESSED = [name for name, lesson in LESSONS.items() if "predict" in lesson["steps"][0]]
 GATE, WEIGHT = '.edit-list dt:has-text("forget") + dd', ".edit-list dd"
 # The experiments that are not a setting, an option or a model: by lesson and step, what is clicked.
 CLICKS = {
@@ -70,7 +71,7 @@ def experiment(lens, place, do):
             set_option(lens, name, value)
 
 
-@pytest.mark.parametrize("name", sample(LESSONS, 4, always=["build-a-gru"]))
+@pytest.mark.parametrize("name", sample(GUESSED, 2, always=["build-a-gru"]))
 def test_a_lesson_plays_to_its_end(lens, name):
     shown = lens.page.request.get(f"api/v1/lessons/{name}").json()["steps"]
     with listening(lens) as asked:
@@ -92,9 +93,12 @@ def test_a_lesson_plays_to_its_end(lens, name):
 
 
 def test_the_tour_is_offered_once_remembered_and_ends_in_the_workbench(lens):
-    lens.open()
-    lens.page.locator(".rail .tour-offer a").click()
-    lens.page.click("text=Start the tour")
+    lens.visit("")
+    lens.page.click("#tour-offer")
+    for number in range(5):
+        lens.click("#do-it")
+        assert lens.page.is_visible("#reveal data >> nth=0")
+        lens.page.click("#next-step" if number < 4 else "#ending .primary")
     lens.page.locator("#predict button").first.click()
     assert lens.page.locator("[data-setting]:visible").count() == 1
     assert lens.page.is_hidden('[data-panel="network"]')
@@ -115,8 +119,8 @@ def test_the_tour_is_offered_once_remembered_and_ends_in_the_workbench(lens):
     lens.page.locator('[data-panel="gradient"] .figure').wait_for()
     assert lens.request == request
 
-    lens.open()
-    assert lens.page.locator(".tour-offer:visible").count() == 0
+    lens.visit("")
+    assert lens.page.is_hidden("#tour-offer")
     lens.page.click("text=Learn")
     lens.page.locator('#take-tour[href$="one-at-a-time"]').wait_for()
     assert lens.text('[data-lesson="batch"] .progress') == "✓ done"

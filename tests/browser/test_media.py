@@ -71,7 +71,7 @@ def test_digits_drawn_off_centre_and_at_any_size_are_mostly_read_right(lens):
         lens.drawn()
         read.append(said(lens) == [digit])
     assert sum(read) >= int(0.8 * len(read))
-    assert lens.texts("#raw .guess-so-far")[-1].startswith(said(lens)[0])
+    assert lens.texts(".guess-so-far")[-1].startswith(said(lens)[0])
 
 
 def test_a_recording_is_heard_drawn_in_line_and_played_with_the_cursor(lens):
@@ -133,7 +133,7 @@ def test_a_series_is_asked_about_trained_on_and_forecast_beside_the_last_value(l
     page.click("text=Open in the workbench")
     page.locator("#line .forecast.dot").first.wait_for(state="attached")
     lens.drawn()
-    assert lens.words()[-1] in ("2017-11", "2017-12")
+    assert lens.words()[-1] in ("2019-11", "2019-12")
     error, baseline = (float(re.sub(r"[^\d.]", "", each)) for each in lens.texts("#line .line-key b"))
     assert error < baseline / 2
 

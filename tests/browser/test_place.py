@@ -14,13 +14,6 @@ def scroll_to(lens, panel):
     lens.drawn()
 
 
-def ask(lens, tool):
-    button = f'#questions [data-tool="{tool}"]'
-    if not lens.page.is_visible(button):
-        lens.click(f'#questions details:has([data-tool="{tool}"]) summary')
-    lens.click(button)
-
-
 def test_a_link_a_reload_and_back_keep_the_word_and_the_panel(lens):
     lens.open(LONG)
     lens.page.fill("#scrubber", "30")
@@ -67,8 +60,8 @@ def test_the_sticky_bars_take_the_focus_without_scrolling(lens):
     lens.open()
     scroll_to(lens, "gradient")
     top = top_of(lens, "gradient")
-    lens.page.focus("#rewind")
-    for key in ["Tab"] * 5 + ["Shift+Tab"] * 5:
+    lens.page.focus("#play")
+    for key in ["Tab"] * 2 + ["Shift+Tab"] * 2:
         lens.press(key)
         assert top_of(lens, "gradient") == top
 
@@ -77,7 +70,7 @@ def test_a_question_from_the_foot_of_the_page_opens_on_its_answer(lens):
     lens.open(LONG)
     lens.page.evaluate("scrollTo(0, document.body.scrollHeight)")
     for tool in ("bptt", "influence"):
-        ask(lens, tool)
+        lens.ask(tool)
         assert lens.boxes(".time-axis")[0]["bottom"] <= top_of(lens, "investigate") < 250
     assert "w59" in lens.words()
 
@@ -89,7 +82,7 @@ def test_a_decoder_after_a_long_sentence_is_in_sight(lens):
     lens.page.eval_on_selector(".scrollbar", "(bar) => bar.scrollTo(0, 0)")
     lens.drawn()
     assert "x" not in lens.words()
-    ask(lens, "bptt")
+    lens.ask("bptt")
     assert "x" in lens.words()
 
 

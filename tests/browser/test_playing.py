@@ -70,7 +70,7 @@ def test_the_link_in_a_reply_opens_the_same_run(lens, address):
 def test_a_damaged_link_says_so(lens):
     lens.visit("#v=1&request={%22texts")
     assert "damaged" in lens.text("#toast")
-    assert lens.words() == ["hello", "my", "name"]
+    assert lens.request["model"] == {"id": "opinion"}
 
 
 def test_the_theme_is_remembered(lens):

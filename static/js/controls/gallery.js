@@ -2,13 +2,13 @@
 
 import { examples, openExample } from "lens/controls/examples.js";
 import { fill, find, findAll, html } from "lens/dom.js";
-import { openingView, storedModel, storedModels } from "lens/model/stored.js";
+import { opening, openingTool, storedModel, storedModels } from "lens/model/stored.js";
 import { store } from "lens/store.js";
 
 /** What the page opens on. */
 export function openFirst() {
   const first = storedModels.find((model) => model.built_in);
-  if (first) store.load(first.example, openingView(first));
+  if (first) store.load(...opening(first));
 }
 
 export function mountGallery() {
@@ -65,6 +65,7 @@ function listOwnModels() {
 /** A question that the person chose stays open. @param {StoredModel} model */
 function openModel(model) {
   const [{ tool }, before] = [store.view, storedModel(store.request)];
-  const isChosen = tool !== "" && tool !== (before && openingView(before).tool);
-  store.load(model.example, { ...openingView(model), ...(isChosen && { tool }) });
+  const isChosen = tool !== "" && tool !== (before && openingTool(before));
+  const [request, view] = opening(model);
+  store.load(request, isChosen ? { ...view, tool } : view);
 }

@@ -86,7 +86,7 @@ export async function takesAsInput(file) {
   const type = (await isAnimated(file)) ? "video" : file.type.split("/")[0];
   const kind = isTable ? open : { image: "images", audio: "audio", video: "video" }[type];
   const model = storedModels.find(({ medium }) => medium?.kind === kind);
-  if (!model) return false;
+  if (!kind || !model) return false;
   if (kind !== open) {
     store.load(model.example);
     toast(`“${file.name}” was given to ${model.name}, which reads files of its kind.`);

@@ -20,7 +20,7 @@ const STOPS = {
 };
 const NOT_FINITE = /** @type {Rgb} */ ([214, 31, 105]);
 const LEVELS = 200;
-const FLAT = 0.35; // of a scale from 0 to its limit
+const FLAT = 0.5; // of a scale's limit
 
 /** @type {Map<string[], Rgb[]>} */
 const tables = new Map();

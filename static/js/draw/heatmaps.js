@@ -43,7 +43,10 @@ export class Heatmaps {
       if (strip.hasWords) height += WORDS;
       const scale = strip.scale ?? scaleOf(run, strip.kind, strip.name, strip.row);
       const row = strip.scale ? undefined : strip.row;
-      const flat = strip.kind === "values" ? flatRange(run, strip.kind, strip.name, scale, row) : null;
+      // Printed numbers tell what the colours do not.
+      const isPrinted = tall / units >= 12 && timeline.columnWidth >= 25;
+      const flat =
+        strip.kind === "values" && !isPrinted ? flatRange(run, strip.kind, strip.name, scale, row) : null;
       const isSpread = flat && flat.low < flat.high && store.view.ownRange;
       const placed = {
         ...strip,
@@ -61,7 +64,7 @@ export class Heatmaps {
     const { gutter, span, scroll, columnWidth, width } = timeline;
     const cells = this.#strips.reduce((sum, strip) => sum + strip.units, 0) * (span / columnWidth);
     const grids = this.#strips.map((strip) => regions(run, strip));
-    const numbers = this.#strips.map((strip, at) =>
+    const numbers = this.#strips.flatMap((strip, at) =>
       grids[at].map((grid) => overlay(run, strip, grid, cells <= MOST_LABELS)),
     );
     const hidden = { visible: false, fixedrange: true };
@@ -81,16 +84,13 @@ export class Heatmaps {
       width,
       height,
       description: `Heatmaps, units down and steps across, of ${strips.map((strip) => `${strip.title} (${strip.note})`).join(", ")}.`,
-      elements: [
-        ...this.#strips.flatMap(labels),
-        ...this.#strips.map((strip, at) => !numbers[at].some(hasNumbers) && flatNote(strip)),
-      ],
+      elements: [...this.#strips.flatMap(labels), ...this.#strips.map(flatNote)],
       scrolling: {
         gutter,
         elements: [
           ...this.#strips.flatMap((strip) => flags(run, strip)),
           ...this.#strips.filter((strip) => strip.hasWords).map((strip) => ownWords(run, strip)),
-          ...numbers.flat(),
+          ...numbers,
           ...this.#strips.flatMap((strip) => blockRules(run, strip)),
           svg("g", { class: "veil" }),
         ],
@@ -122,9 +122,6 @@ export class Heatmaps {
       ?.replaceChildren(...veils.map((rect) => svg("rect", { ...rect })));
   }
 }
-
-/** @param {SVGElement} group */
-const hasNumbers = (group) => group.querySelector("text") !== null;
 
 /** @param {Placed} strip */
 function flatNote({ flat, scale, top, height }) {

@@ -29,14 +29,17 @@ export function storedModel(request) {
   return storedModels.find(({ id }) => id === request.model?.id);
 }
 
-/** A forecast opens on its last window, which looks past the end of the data. @param {StoredModel} model */
-export function openingView(model) {
-  const row = model.medium?.kind === "series" ? (model.example.inputs?.length ?? 1) - 1 : 0;
-  return { tool: openingTool(model), row };
+/**
+ * A forecast opens on its last window, which looks past the end of the data.
+ * @param {StoredModel} model @returns {[request: Json, view: {tool: string, row: number}]}
+ */
+export function opening(model) {
+  const row = model.latest ? model.latest.inputs.length - 1 : 0;
+  return [model.latest ?? model.example, { tool: openingTool(model), row }];
 }
 
 /** @param {StoredModel} model */
-function openingTool({ origin, is_language_model, has_attention }) {
+export function openingTool({ origin, is_language_model, has_attention }) {
   if (origin) return "diagnosis";
   if (has_attention) return "attention";
   return is_language_model ? "surprise" : "";

@@ -3,7 +3,7 @@
 import { messageOf } from "lens/api.js";
 import { currentLink, readLink } from "lens/link.js";
 import { remember } from "lens/memory.js";
-import { learnOfModel, openingView, storedModels } from "lens/model/stored.js";
+import { learnOfModel, opening, storedModels } from "lens/model/stored.js";
 import { DEFAULT_VIEW, store } from "lens/store.js";
 
 /** Changes that come faster than this, as typing and dragging do, are one step for Back. */
@@ -27,7 +27,7 @@ export function followLinks(openDefault, complain) {
   const openModel = async (id) => {
     try {
       const model = storedModels.find((each) => each.id === id) ?? (await learnOfModel(id));
-      address.following(() => store.open(model.example, openingView(model)));
+      address.following(() => store.open(...opening(model)));
     } catch (error) {
       fallBack(messageOf(error));
     }

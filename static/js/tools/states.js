@@ -121,7 +121,8 @@ export const states = {
     const drawMap = (map, run) => {
       const colours = Object.keys(map.cloud.colours);
       // A row's label says little about its first words, where the guess so far says much.
-      const usual = run.drawing.so_far && run.lanes.length === 1 && "guess" in map.cloud.colours ? "guess" : colours[0];
+      const usual =
+        run.drawing.so_far && run.lanes.length === 1 && "guess" in map.cloud.colours ? "guess" : colours[0];
       const colour = colours.find((each) => each === store.view.options.colour) ?? usual;
       const room = timeline.width - 24;
       drawn = new StatePicture(
