@@ -16,6 +16,8 @@ from scripts.live_server import serving
 _NOTE_FAULTS = """window.faults = [];
 for (const type of ["error", "unhandledrejection"])
   addEventListener(type, (event) => faults.push(String(event.message ?? event.reason)));"""
+_FIND = """const [selector, text] = arguments;
+return [...document.querySelectorAll(selector)].find((each) => each.textContent.includes(text));"""
 
 
 def firefox() -> WebDriver:
@@ -40,9 +42,8 @@ class Visit:
 
     def find(self, selector: str, text: str = "") -> Any:
         """Waits until it is there, with that text."""
-        script = "return [...document.querySelectorAll(arguments[0])].find((it) => it.textContent.includes(arguments[1]))"
         found = WebDriverWait(self.driver, 30).until(
-            lambda _: self.driver.execute_script(script, selector, text), f"No {selector} says “{text}”."
+            lambda _: self.driver.execute_script(_FIND, selector, text), f"No {selector} says “{text}”."
         )
         faults = self.driver.execute_script("return faults")
         assert faults == [], faults
@@ -73,7 +74,8 @@ def use(visit: Visit) -> Iterator[str]:
     visit.find(".explanation h3", "L")
     visit.click("#share")
     visit.find("#qr svg")
-    visit.find("#caption").send_keys("A slide\n")
+    visit.find("#caption").send_keys("A slide")
+    visit.click("#add-slide button")
     visit.click("#present")
     visit.find("#slideshow p", "A slide")
     yield "slide"

@@ -28,7 +28,7 @@ steps:
     free: []
     claim: now.tokens[0][4] == "but"
     reveal: |
-      Only the state goes from one word to the next. No step can look back at the words themselves.
+      Only those {{ now.shape("rnn0.h")[2] }} numbers go from one word to the next. No step can look back at the words themselves.
 
   - start: {view: {cursor: -1}}
     show: [network]

@@ -83,8 +83,7 @@ def test_three_cells_race_and_their_models_are_renamed_and_deleted(lens):
 
     page.set_viewport_size({"width": 390, "height": 844})
     lens.visit(page.url.rpartition("/")[2])
-    assert 0 <= lens.boxes("#verdict")[0]["top"] < 400
-    assert page.is_visible("#verdict")
+    assert 0 < lens.boxes("#verdict")[0]["top"] < 400
 
     lens.visit("models")
     [(model,)] = lens.data('#own .card:has-text("Counting, LSTM")', "model")

@@ -38,7 +38,6 @@ export function openSettings(settings) {
   // A box with the focus is otherwise left as it is being typed.
   if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
   show();
-  state.announce("settings");
 }
 
 /** @param {string} path */
