@@ -117,7 +117,9 @@ export function zoomOf(element) {
 /** Where the pointer is, in the element's own pixels. @param {Element} element @param {MouseEvent} event @returns {[number, number]} */
 export function pointIn(element, { clientX, clientY }) {
   const { left, top } = element.getBoundingClientRect();
-  return [(clientX - left) / zoomOf(element), (clientY - top) / zoomOf(element)];
+  // Safari zooms the pointer's place as the others do, but not the element's.
+  const zoom = Number(getComputedStyle(document.body).zoom) || 1;
+  return [clientX / zoom - left / zoomOf(element), clientY / zoom - top / zoomOf(element)];
 }
 
 /** Whether the rails have become drawers. */

@@ -37,6 +37,10 @@
           : innerWidth <=
             (root.classList.contains("large") && !document.getElementById("lesson") ? 1512 : 1120),
     );
-  addEventListener("resize", fit);
-  fit();
+  // Browsers disagree on what `zoom` does to 100dvh, but not on what it does to pixels.
+  const measure = () => root.style.setProperty("--window-height", `${innerHeight}px`);
+  for (const follow of [fit, measure]) {
+    addEventListener("resize", follow);
+    follow();
+  }
 }

@@ -84,8 +84,7 @@ export function mountSentences() {
     const now = written(request);
     if (!isTyping && now.some((text, box) => text !== shown[box])) [sentences.value, answers.value] = now;
     shown = now;
-    if (answers.value || !isStored(request) || document.body.matches(".pared-down"))
-      find("#answers-field").setAttribute("open", "");
+    if (answers.value || !isStored(request)) find("#answers-field").setAttribute("open", "");
   });
 }
 
