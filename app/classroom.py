@@ -8,6 +8,7 @@ from .schemas.training import TrainRequest
 
 SECONDS = 5
 PARAMETERS = Limit(400_000, "parameters, in a classroom", "Use fewer units or layers.")
+FILE_BYTES = Limit(16 * 2**20, "bytes in a file, in a classroom", "Use a part of it.")
 
 
 def brief(asked: TrainRequest) -> TrainRequest:

@@ -22,6 +22,7 @@ class Config(BaseModel, frozen=True):
     listening: str = "127.0.0.1"
     classroom: bool = False
     max_stored: Annotated[int, Field(ge=0)] = 4096  # MiB
+    max_data: Annotated[int, Field(ge=1)] = 256  # MiB
     root_path: Annotated[str, Field(pattern=r"^(/[\w.~-]+)*$")] = ""
 
     @property

@@ -13,6 +13,8 @@ from typing import Any
 from fastapi import FastAPI
 from threadpoolctl import threadpool_limits
 
+from rnn_core import limits
+
 from .config import read_config
 from .http import assets, errors, openapi
 from .http.admission import Admission
@@ -66,6 +68,7 @@ def create_app() -> FastAPI:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     logging.getLogger("uvicorn.error").addFilter(_is_worth_logging)
     config = read_config()
+    limits.allow_data(config.max_data)
 
     app = _Application(
         title="RNN Lens",

@@ -2,6 +2,9 @@
 
 from fastapi import Depends, Request
 
+from rnn_core.limits import Limit
+
+from . import classroom
 from .config import Config
 from .http.errors import Refusal
 from .http.workload import Workload
@@ -16,6 +19,9 @@ class Services:
         self.config, self.workload = config, Workload()
         self.lessons = Lessons(config.lessons or config.folder / "lessons")
         self.models, self.datasets, self.runs = Models(config), Datasets(config), Runs(config)
+
+    def file_limit(self, usual: Limit) -> Limit:
+        return classroom.FILE_BYTES if self.config.classroom else usual
 
 
 def services(request: Request) -> Services:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rnn_core.errors import TooLargeError
 
 
-@dataclass(frozen=True)
+@dataclass
 class Limit:
     most: int
     of: str
@@ -57,25 +57,36 @@ MODEL_BYTES = Limit(
     512 * 2**20, "bytes for a model file, once unpacked", "Save it without the optimizer's state."
 )
 PICKLE_PARTS = Limit(5_000_000, "parts in one pickle", "Save only the state dict, or the vocabulary as JSON.")
-DATA_BYTES = Limit(16 * 2**20, "bytes in a data file", "Use a part of it.")
-UNPACKED_BYTES = Limit(64 * 2**20, "bytes once unpacked", "Save the one sheet as CSV, or zip fewer files.")
-TABLE_ROWS = Limit(500_000, "lines or rows", "Use a part of the file.")
-TABLE_CELLS = Limit(3_000_000, "cells", "Keep only the columns that you need.")
-COLUMNS = Limit(1100, "columns", "Keep only the columns that you need.")
+_MORE = "or raise the limits with --max-data."
+ARCHIVE_BYTES = Limit(2048 * 2**20, "bytes in a zip of pictures or sounds", f"Use fewer, {_MORE}")
+DATA_BYTES = Limit(256 * 2**20, "bytes in a data file, once unpacked", f"Use a part of it, {_MORE}")
+TABLE_ROWS = Limit(2_000_000, "lines or rows", f"Use a part of the file, {_MORE}")
+TABLE_CELLS = Limit(10_000_000, "cells", f"Save it as CSV, which may be larger, {_MORE}")
+COLUMNS = Limit(5000, "columns", "Keep only the columns that you need.")
 LABELS = Limit(500, "different labels", "Choose another column as the label, or merge rare labels.")
-SERIES_ROWS = Limit(100_000, "rows in a series", "Use its last part, or means over longer periods.")
 PIXELS = Limit(50_000_000, "pixels in one picture", "Shrink it.")
-SECONDS = Limit(20, "seconds", "Cut out the part that matters.")
-SAMPLES = Limit(8_000_000, "samples over all channels", "Use a lower rate, or one channel.")
+SECONDS = Limit(900, "seconds", "Cut out the part that matters.")
+SAMPLES = Limit(32_000_000, "samples over all channels", "Use a lower rate, or one channel.")
 FRAMES = Limit(600, "frames in one clip", "Cut out the part that matters.")
-DECODED = Limit(400_000_000, "pixels or samples to be decoded", "Use fewer, smaller or shorter files.")
-SET_FILES = Limit(20_000, "files in one zip", "Use fewer.")
-SET_NUMBERS = Limit(
-    6_000_000, "numbers in all the examples", "Use fewer examples, or a smaller window or size."
-)
+CLIP_PIXELS = Limit(400_000_000, "pixels in one clip", "Shrink it, or cut out the part that matters.")
+DECODED = Limit(12_000_000_000, "pixels or samples to be decoded", f"Use fewer or smaller files, {_MORE}")
+SET_FILES = Limit(100_000, "files in one zip", f"Use fewer, {_MORE}")
+SET_NUMBERS = Limit(64_000_000, "numbers in all the examples", f"Use fewer or smaller examples, {_MORE}")
 PROBED_ENTRIES = Limit(2048, "numbers in the state for a probe", "Probe another state, or fewer units.")
 BEAMS = Limit(1024, "beams", "Use a narrower beam.")
 EDITS = Limit(256, "edits", "Undo some edits.")
 DESCENT_STEPS = Limit(2000, "steps of gradient descent", "Take fewer steps.")
 DESCRIBED = Limit(1_000_000, "units or features in a summary", "Use fewer.")
 EXPORTED = Limit(1_000_000, "numbers written out in one program", "Use a smaller model, or fewer rows.")
+
+USUAL_DATA = 256  # MiB
+_OF_DATA = [
+    (limit, limit.most)
+    for limit in (ARCHIVE_BYTES, DATA_BYTES, TABLE_ROWS, TABLE_CELLS, DECODED, SET_FILES, SET_NUMBERS)
+]
+
+
+def allow_data(mebibytes: int) -> None:
+    """Sets the size of a data file, and moves the other limits on data in proportion."""
+    for limit, usual in _OF_DATA:
+        limit.most = usual * mebibytes // USUAL_DATA

@@ -96,12 +96,11 @@ _LIMITS: dict[str, tuple[Callable[[int], Job], int, int]] = {
         251_000,
     ),
     "`JSON_VALUES`": (_numbers, 2_992_000, 3_008_000),
-    "`TABLE_ROWS`": (_texts, 499_000, 501_000),
-    "`SERIES_ROWS`": (_series, 100_000, 400_000),
+    "`TABLE_ROWS`": (_texts, 1_999_000, 2_001_000),
     "`PIXELS`": (lambda side: ("inputs", _png(side), {"model": "digits"}), 7000, 7200),
-    "`SECONDS`": (_sound, 20, 21),
+    "`SECONDS`": (_sound, 900, 901),
     "`FRAMES`": (_clip, 600, 601),
-    "`SET_FILES`": (_pictures, 20_000, 20_001),
+    "`SET_FILES`": (_pictures, 100_000, 100_001),
     "`PARAMETERS`, in a file": (_model, 63_900_000, 64_100_000),
 }
 

@@ -48,6 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--lessons", type=Path, metavar="FOLDER", help="lesson files of your own")
     parser.add_argument("--classroom", action="store_true", help="nobody may change what is stored")
     parser.add_argument("--max-stored", type=int, metavar="MIB", help="a cap on models and data sets (4096)")
+    parser.add_argument("--max-data", type=int, metavar="MIB", help="the largest data file (256)")
     parser.add_argument("--root-path", metavar="PATH", help="where a proxy serves it, such as /lens")
     parser.add_argument("--no-browser", action="store_true", help="do not open the page")
     parser.add_argument("--version", action="version", version=version("rnn-lens"))
@@ -107,6 +108,7 @@ def _configure(options: argparse.Namespace) -> Config:
         "lessons": options.lessons and options.lessons.absolute(),
         "classroom": options.classroom or None,
         "max_stored": options.max_stored,
+        "max_data": options.max_data,
         "root_path": options.root_path and f"/{options.root_path.strip('/')}".rstrip("/"),
     }
     os.environ.update({PREFIX + name.upper(): str(flag) for name, flag in flags.items() if flag is not None})

@@ -91,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("file", metavar="FILE", help=f"a data file, or one of: {', '.join(BUILT_IN)}")
     parser.add_argument("--output", type=Path, help="write the model here, not into the data folder")
     parser.add_argument("--name", help="what the Models page calls it")
-
+    parser.add_argument("--max-data", type=int, metavar="MIB", help="the largest data file (256)")
     parser.add_argument("--distractors", type=int, default=DISTRACTORS, metavar="N", help="for recall")
 
     groups: dict[str, type[BaseModel]] = {
@@ -135,10 +135,10 @@ def _dataset(options: argparse.Namespace) -> tuple[Dataset, dict[str, Any]]:
     path = Path(options.file)
     if options.file in BUILT_IN and not path.is_file():
         return BUILT_IN[options.file].dataset(options.distractors), BUILT_IN[options.file].recipe
-    limits.DATA_BYTES.check(path.stat().st_size)
+    limits.allow_data(options.max_data or read_config().max_data)
     given = {name: value for name in vars(Hints()) if (value := getattr(options, name)) is not None}
     hints = bodies.validate(DatasetUpload, {"file": b"", **given}).hints()
-    dataset, account = read_dataset(path.read_bytes(), path.name, hints)
+    dataset, account = read_dataset(path, path.name, hints)
     used = " → ".join(
         account.columns[at - 1]
         for at in (*account.chosen_columns, account.source_column, account.answer_column)
@@ -150,6 +150,10 @@ def _dataset(options: argparse.Namespace) -> tuple[Dataset, dict[str, Any]]:
     print(f"Read {found}, from {account.form}{used and f' ({used})'}.")
     for note in account.notes:
         print(note.message)
+    for other in account.candidates[1:]:
+        taken = account.candidates[0]
+        print(f"It is read as {taken.kind}, since {taken.evidence}.", end=" ")
+        print(f"But {other.evidence}: for that reading, add --kind {other.kind}.")
     return dataset, {}
 
 

@@ -37,8 +37,8 @@ class Workload:
     def __init__(self) -> None:
         self.light = Lane(running=2, waiting=256)
         self.heavy = Lane(running=1, waiting=16)
-        # Reading a file is mostly quick, but its size does not tell.
         self.files = Lane(running=1, waiting=128)
+        self.large_files = Lane(running=1, waiting=16)
 
     def for_work(self, work: int) -> Lane:
         return self.heavy if work > _HEAVY_WORK else self.light
@@ -46,5 +46,5 @@ class Workload:
     def for_body(self, body: bytes) -> Lane:
         return self.heavy if len(body) > SMALL_BODY else self.light
 
-    def for_file(self, content: bytes) -> Lane:
-        return self.heavy if content.startswith(b"PK") or len(content) > 10 * SMALL_BODY else self.files
+    def for_file(self, is_large: bool) -> Lane:
+        return self.large_files if is_large else self.files

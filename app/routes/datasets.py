@@ -1,68 +1,36 @@
 """/api/v1/datasets"""
 
-from collections import Counter
-from dataclasses import asdict
+import shutil
 from functools import cache, partial
-from typing import Any
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from fastapi import APIRouter, Request
+from starlette.datastructures import UploadFile
 
 from rnn_core import limits
-from rnn_core.data.media.medium import KEPT_ROWS
-from rnn_core.data.sets.dataset import Dataset
-from rnn_core.data.sets.reading import read_dataset
 from rnn_core.data.tasks.builtin import BUILT_IN, BuiltIn
-from rnn_core.training.cards import one_of_each, vectors_of
-from rnn_core.training.recipe import recipe_for
 
 from ..http import bodies, openapi
+from ..replies import datasets as replies
 from ..schemas.library import DatasetDetails, DatasetList, DatasetSummary, DatasetUpload, UploadedDataset
 from ..schemas.response import errors
 from ..services import CHANGES_WHAT_IS_STORED, refuse_changes, services
-from ..storage.datasets import Heading
+from ..storage.dataset_files import Heading
 from ..workers import large_tables
 
 router = APIRouter(prefix="/api/v1/datasets", tags=["Data sets"])
 
-_PREVIEW = 8
-
-
-def _summary(dataset_id: str | None, of: Dataset | Heading | BuiltIn) -> dict[str, Any]:
-    summary = {"id": dataset_id, "name": of.name, "task": of.task, "tokenizer": of.tokenizer, "kind": of.kind}
-    if built_in := BUILT_IN.get(dataset_id or ""):
-        summary |= {"description": built_in.description, "credit": built_in.credit}
-    recipe = recipe_for(of.task, of.kind, built_in.recipe if built_in else {})
-    return {**summary, "built_in": built_in is not None, "recipe": vars(recipe)}
-
-
-def _details(dataset_id: str | None, dataset: Dataset) -> dict[str, Any]:
-    labels = Counter[str]()
-    if dataset.task in ("classify", "tag"):
-        for _, answer in dataset.examples:
-            labels.update(answer if isinstance(answer, list) else [str(answer)])
-    shown = (
-        one_of_each(dataset.examples, _PREVIEW) if labels and dataset.medium else dataset.examples[:_PREVIEW]
-    )
-    return _summary(dataset_id, dataset) | {
-        "examples": len(dataset.examples),
-        "preview": [[dataset.written(part)[:1000] for part in example] for example in shown],
-        "labels": dict(labels.most_common()),
-        "medium": dataset.medium,
-        "features": dataset.features,
-        "vectors": vectors_of(shown),
-        "line": dataset.line and dataset.line.tail(KEPT_ROWS),
-    }
-
 
 @cache
 def _built_in_details(dataset_id: str) -> DatasetDetails:
-    return DatasetDetails(**_details(dataset_id, BUILT_IN[dataset_id].dataset()))
+    return DatasetDetails(**replies.details(dataset_id, BUILT_IN[dataset_id].dataset()))
 
 
 @router.get("", summary="List the built-in tasks and the uploaded data sets")
 def list_datasets(request: Request) -> DatasetList:
     known: dict[str, Heading | BuiltIn] = {**BUILT_IN, **services(request).datasets.headings()}
-    return DatasetList(datasets=[DatasetSummary(**_summary(*pair)) for pair in known.items()])
+    return DatasetList(datasets=[DatasetSummary(**replies.summary(*pair)) for pair in known.items()])
 
 
 @router.post(
@@ -73,20 +41,26 @@ def list_datasets(request: Request) -> DatasetList:
     openapi_extra=openapi.form(DatasetUpload),
 )
 async def add_dataset(request: Request) -> UploadedDataset:
-    """Texts or measurements (CSV, TSV, JSON Lines, xlsx), CoNLL, plain text, or a zip of labelled folders."""
-    upload, filename = await bodies.read_form(request, DatasetUpload, limits.DATA_BYTES)
+    """A table of texts or measurements, CoNLL, plain text, or a zip of labelled folders."""
     shared = services(request)
-    if upload.store:
-        refuse_changes(request)
+    async with bodies.form(request, shared.file_limit(limits.ARCHIVE_BYTES)) as fields:
+        file, upload = fields["file"], bodies.validate(DatasetUpload, {**fields, "file": b""})
+        assert isinstance(file, UploadFile)
+        if upload.store:
+            refuse_changes(request)
+        is_large = large_tables.is_large(await file.read(8), file.size or 0)
 
-    def read() -> UploadedDataset:
-        dataset, account = large_tables.reading(
-            request, upload.file, partial(read_dataset, upload.file, filename, upload.hints())
-        )
-        dataset_id = shared.datasets.save(dataset) if upload.store else None
-        return UploadedDataset(**_details(dataset_id, dataset), **asdict(account))
+        def read() -> UploadedDataset:
+            with TemporaryDirectory(prefix="rnn-lens-") as folder:
+                with (path := Path(folder, "upload")).open("wb") as copy:
+                    file.file.seek(0)
+                    shutil.copyfileobj(file.file, copy, 2**20)
+                job = partial(replies.of_an_upload, path, file.filename or "", upload.hints(), upload.store)
+                described, content = large_tables.apart(request, job) if is_large else job()
+            described["id"] = shared.datasets.save(content) if content else None
+            return UploadedDataset(**described)
 
-    return await shared.workload.for_file(upload.file).run(read)
+        return await shared.workload.for_file(is_large).run(read)
 
 
 @router.get("/{dataset_id}", summary="Describe a data set", responses=errors(404, 422, 429))
@@ -94,8 +68,10 @@ async def describe_dataset(request: Request, dataset_id: str) -> DatasetDetails:
     shared = services(request)
     if dataset_id in BUILT_IN:
         return await shared.workload.files.run(lambda: _built_in_details(dataset_id))
-    return await shared.workload.heavy.run(
-        lambda: DatasetDetails(**_details(dataset_id, shared.datasets.open(dataset_id)))
+    path = shared.datasets.path(dataset_id)
+    job, is_large = partial(replies.of_a_stored_one, dataset_id, path), path.stat().st_size > 5_000_000
+    return await shared.workload.for_file(is_large).run(
+        lambda: DatasetDetails(**large_tables.apart(request, job) if is_large else job())
     )
 
 

@@ -93,7 +93,8 @@ async def npz(request: Request) -> Response:
     openapi_extra=openapi.form(FileForModel),
 )
 async def worst_rows(request: Request) -> Response:
-    upload, filename = await bodies.read_form(request, FileForModel, limits.DATA_BYTES)
+    limit = services(request).file_limit(limits.DATA_BYTES)
+    upload, filename = await bodies.read_form(request, FileForModel, limit)
 
     def judge() -> Response:
         model = upload.opened(services(request).models.open)

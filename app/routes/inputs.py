@@ -33,8 +33,8 @@ class Prepared(Material):
 )
 async def inputs(request: Request) -> Response:
     """With the model's answers. To see inside it, send the reply's `inputs` to /api/v1/trace."""
-    upload, _ = await bodies.read_form(request, InputUpload, limits.DATA_BYTES)
     shared = services(request)
+    upload, _ = await bodies.read_form(request, InputUpload, shared.file_limit(limits.DATA_BYTES))
 
     def read() -> Response:
         model = upload.opened(shared.models.open)
@@ -46,7 +46,7 @@ async def inputs(request: Request) -> Response:
             Prepared(**vars(found), predictions=trace(inputs=found.inputs, model=model).predictions)
         )
 
-    return await shared.workload.for_file(upload.file).run(read)
+    return await shared.workload.for_file(large_tables.is_large(upload.file, len(upload.file))).run(read)
 
 
 @router.get(

@@ -1,15 +1,15 @@
 """How models and data sets are described."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, Json
 
 from rnn_core.data.media.medium import LARGEST_SIZE, Change, Kind, Line, Medium, ScalingName
 from rnn_core.data.sets.dataset import TaskName, Tokens
-from rnn_core.data.sets.hints import Hints
-from rnn_core.data.tables.measurements import Decimal
-from rnn_core.data.tables.parsing import Encoding
+from rnn_core.data.sets.hints import Candidate, Hints, ReadAs
+from rnn_core.data.tables.cells import Decimal
+from rnn_core.data.tables.files import Encoding
 from rnn_core.importers.assumptions import Assumptions
 from rnn_core.model.trained import Measure, Model, Origin, ReadoutName
 from rnn_core.tracing.settings import Count
@@ -102,7 +102,8 @@ class ModelUpload(FileUpload):
 
 
 class TableUpload(FileUpload):
-    encoding: Encoding = "utf-8"
+    encoding: Encoding | None = None
+    """By default UTF-8, or UTF-16 with its mark, or else Windows-1252."""
     columns: Annotated[str, Field(max_length=2000)] | None = None
     """The columns of numbers to read: names, or numbers from 1, with commas between them."""
     day_first: bool | None = None
@@ -129,7 +130,8 @@ class InputUpload(FileForModel):
 class DatasetUpload(TableUpload):
     """Whatever is left out is guessed."""
 
-    kind: Kind | Literal["text"] | None = None
+    kind: ReadAs | None = None
+    """What the file holds. `rows` is a labelled series in each row."""
     task: TaskName | None = None
     header: bool | None = None
     """Whether the table's first row names its columns."""
@@ -189,6 +191,11 @@ class UploadedDataset(DatasetDetails):
     answer_column: int | None
     numeric_columns: list[int]
     chosen_columns: list[int]
+    read_as: ReadAs
+    """The `kind` that gives this reading."""
+    encoding: Encoding | None
+    candidates: list[Candidate]
+    """The readings that the table has evidence for, if none was asked for. The first was taken."""
 
 
 class DatasetList(Reply):

@@ -1,5 +1,6 @@
 """Reads a large table in a process of its own: that is plain Python, and would hold up every thread."""
 
+import gc
 import os
 import pickle
 import signal
@@ -13,19 +14,26 @@ from typing import TypeVar
 from anyio import from_thread
 from starlette.requests import Request
 
-from rnn_core import InputError
+from rnn_core import InputError, limits
+from rnn_core.data.tables.files import is_packed
 
 from ..paths import IMPORT_ROOT, PACKAGE
 
 Result = TypeVar("Result")
 
-_WORTH_A_PROCESS = 200_000  # bytes; the size of a zip says nothing
+_WORTH_A_PROCESS = 200_000  # bytes
+
+
+def is_large(start: bytes, size: int) -> bool:
+    return size >= _WORTH_A_PROCESS or is_packed(start)
 
 
 def reading(request: Request, content: bytes, read: Callable[[], Result]) -> Result:
-    """`read` is a `partial` of a core function. Only the server's own objects are ever pickled."""
-    if len(content) < _WORTH_A_PROCESS and not content.startswith(b"PK"):
-        return read()
+    return apart(request, read) if is_large(content, len(content)) else read()
+
+
+def apart(request: Request, read: Callable[[], Result]) -> Result:
+    """`read` is a `partial` of a plain function. Only the server's own objects are ever pickled."""
     command = [sys.executable, "-m", f"{PACKAGE}.workers.large_tables"]
     with (
         subprocess.Popen(command, cwd=IMPORT_ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader,
@@ -50,7 +58,7 @@ def reading(request: Request, content: bytes, read: Callable[[], Result]) -> Res
 def _exchange(reader: subprocess.Popen[bytes], read: Callable[[], object]) -> bytes:
     assert reader.stdin
     assert reader.stdout
-    pickle.dump(read, reader.stdin)
+    pickle.dump((read, limits.DATA_BYTES.most // 2**20), reader.stdin)
     reader.stdin.flush()
     return reader.stdout.read()
 
@@ -69,7 +77,9 @@ def _end_with_the_server() -> None:
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C needs no traceback from here
     give_way()
-    read = pickle.load(sys.stdin.buffer)
+    read, mebibytes = pickle.load(sys.stdin.buffer)
+    limits.allow_data(mebibytes)
+    gc.disable()  # it would go through millions of rows again and again, and this process is brief
     threading.Thread(target=_end_with_the_server, daemon=True).start()
     try:
         outcome = read()

@@ -9,7 +9,7 @@ from rnn_core.checks import some
 from rnn_core.data.sets.dataset import Dataset
 from rnn_core.data.sets.hints import Account, Hints
 from rnn_core.data.sets.reading import read_dataset
-from rnn_core.data.tables.parsing import Encoding
+from rnn_core.data.tables.files import Encoding
 from rnn_core.errors import InputError, TooLargeError
 from rnn_core.model.trained import Model
 from rnn_core.network import losses
@@ -38,7 +38,9 @@ class Evaluation:
     notes: list[str]
 
 
-def read_labelled(model: Model, data: bytes, filename: str, encoding: Encoding) -> tuple[Dataset, Account]:
+def read_labelled(
+    model: Model, data: bytes, filename: str, encoding: Encoding | None
+) -> tuple[Dataset, Account]:
     """Without a header the longer column is taken for the texts, unless it holds the model's labels."""
     dataset, account = read_dataset(data, filename, Hints("classify", encoding))
     labels = {label.casefold() for label in settings_for(model, texts=[]).labels or ()}

@@ -68,7 +68,7 @@ def windows_from(line: Line, medium: Medium, row: int) -> dict[str, Any]:
     }
     targets = [
         [rows[at][medium.column] for at in later]
-        if later.stop <= count and not {*later} & {*line.filled}
+        if later.stop <= count and not {*later} & {*line.unscored(medium.window)}
         else None
         for later in (range(end, end + medium.horizon) for end in ends)
     ]

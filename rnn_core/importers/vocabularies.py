@@ -12,8 +12,8 @@ from pydantic_core import from_json
 
 from rnn_core import limits
 from rnn_core.data import text
-from rnn_core.data.tables.parsing import decode
-from rnn_core.errors import InputError
+from rnn_core.data.tables.files import DataFile
+from rnn_core.errors import InputError, TooLargeError
 from rnn_core.importers.names import has_word
 from rnn_core.importers.pickles import Call, read_pickle
 from rnn_core.importers.word_tables import are_ids, read_word_table, whole_number
@@ -72,9 +72,9 @@ def read_vocabulary(data: bytes, rows: int) -> Vocabulary:
 
 def _decoded(data: bytes) -> str:
     try:
-        return decode(data, "utf-8")
+        return DataFile(data, encoding="utf-8").text
     except InputError as error:
-        if "encoding" not in error.where:
+        if isinstance(error, TooLargeError):
             raise
         raise InputError("This vocabulary is not UTF-8 text. Save it as UTF-8.", "vocabulary") from None
 

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from rnn_core.checks import some
-from rnn_core.data.tables.parsing import SEPARATORS
+from rnn_core.data.tables.separated import SEPARATORS
 from rnn_core.errors import InputError
 
 _WHOLE = re.compile(r"\d{1,9}(\.0*)?([eE]\+?0*\d)?")  # as a spreadsheet may write it

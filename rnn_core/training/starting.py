@@ -8,7 +8,6 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from rnn_core import limits
 from rnn_core.data.sets.hints import Hints
 from rnn_core.data.sets.reading import read_dataset
 from rnn_core.data.tasks.builtin import BUILT_IN, DISTRACTORS
@@ -30,8 +29,7 @@ def trainer_for(data: str | PathLike[str], keywords: dict[str, Any]) -> Trainer:
         task = BUILT_IN[data]
         dataset, choices = task.dataset(keywords.get("distractors", DISTRACTORS)), task.recipe | choices
     else:
-        limits.DATA_BYTES.check(Path(data).stat().st_size)
-        dataset, account = read_dataset(Path(data).read_bytes(), Path(data).name, hints)
+        dataset, account = read_dataset(Path(data), Path(data).name, hints)
         for note in account.notes:  # what was left out or changed
             warnings.warn(note.message, stacklevel=3)
     return Trainer(dataset, recipe_for(dataset.task, dataset.kind, choices))

@@ -4,7 +4,7 @@ import { ApiError, send } from "lens/api.js";
 import { withEquations } from "lens/editor/matching.js";
 
 const BESIDE_A_MODEL = /\.(json|txt|tsv|csv|xlsx|pickle|pkl|joblib|save|gz|z|npy|vocab|data|onnx_data)$/i;
-export const TABLE = /\.(csv|tsv|xlsx)$/i;
+export const TABLE = /\.(csv|tsv|xlsx?|ods|parquet|arff)(\.gz|\.zip)?$/i;
 
 /** @type {File[]} a graph that was refused for want of its data file, with what came along */
 let waiting = [];
@@ -12,6 +12,7 @@ let waiting = [];
 /** @param {File} file @returns {Promise<"model" | "data" | "architecture" | "scaler" | "table" | "vocabulary">} */
 export async function roleOf(file) {
   if (/\.(data|onnx_data)$/i.test(file.name)) return "data";
+  if (TABLE.test(file.name)) return "table";
   const start = await file.slice(0, 1e6).text();
   if (start.slice(0, 200).includes("sklearn.") || /\.(joblib|gz|z)$/i.test(file.name)) return "scaler";
   // torch.save writes a zip, or a pickle that names torch.
@@ -22,7 +23,7 @@ export async function roleOf(file) {
     return "model";
   if (/"class_name\\?":\s*\\?"(Sequential|Functional|Model)/.test(start)) return "architecture";
   const isArray = start.includes("NUMPY") && !start.slice(0, 100).includes("'|O'");
-  return TABLE.test(file.name) || isArray ? "table" : "vocabulary";
+  return isArray ? "table" : "vocabulary";
 }
 
 /** Whether the files hold a model, or complete one that is waiting. @param {File[]} files */

@@ -366,6 +366,7 @@ interface Line {
   times: string[];
   columns: number[][];
   filled: number[];
+  starts?: number[];
   unseen_from: number;
 }
 
@@ -414,7 +415,10 @@ interface DatasetDetails extends DatasetSummary {
   numeric_columns?: number[];
   chosen_columns?: number[];
   form?: string;
-  notes?: { message: string }[];
+  notes?: { code: string; message: string }[];
+  read_as?: string;
+  encoding?: string | null;
+  candidates?: { kind: string; evidence: string }[];
   columns?: string[];
   header?: boolean;
   source_column?: number;

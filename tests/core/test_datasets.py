@@ -9,7 +9,7 @@ from random import Random
 import openpyxl
 import pytest
 
-from rnn_core import InputError, TooLargeError
+from rnn_core import InputError, TooLargeError, limits
 from rnn_core.data.sets.dataset import Example
 from rnn_core.data.sets.hints import Hints
 from rnn_core.data.sets.reading import read_dataset
@@ -93,11 +93,13 @@ def test_every_saving_of_a_table_gives_the_same_examples(saving, task):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "windows-1252"])
-def test_another_encoding_is_named_as_the_cause_and_can_be_chosen(encoding):
-    data = "très bon\tgood\nfade\tbad".encode(encoding)
-    with pytest.raises(InputError, match="encoding"):
-        read(data, task="classify")
-    assert read(data, task="classify", encoding=encoding)[0].examples[0].source == "très bon"
+def test_excels_own_encodings_are_read_and_named_and_another_can_be_chosen(encoding):
+    data = "très bon\tgood\r\nfade\tbad".encode(encoding)
+    for given in (None, encoding):
+        dataset, account = read(data, task="classify", encoding=given)
+        assert (dataset.examples[0].source, account.encoding) == ("très bon", encoding)
+    with pytest.raises(InputError, match="not text in the encoding utf-8"):
+        read(data, task="classify", encoding="utf-8")
 
 
 def test_a_cell_may_hold_several_lines():
@@ -194,7 +196,7 @@ def test_running_text_is_divided_and_none_of_it_lost():
         (b"a,x\nb,y", {"source_column": "review"}, "no such column"),
         (b'{"text": "a", "label": "x"}\n{"text": ', {}, "Line 2 is not valid JSON"),
         (workbook(REVIEWS)[:900], {}, "damaged"),
-        (b"\xd0\xcf\x11\xe0 and so on", {}, "old or locked Excel"),
+        (b"\xd0\xcf\x11\xe0 and so on", {}, "damaged, or locked"),
         (typed([[f"text {at}", f"label {at}"] for at in range(600)]), {}, "different labels"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -204,10 +206,12 @@ def test_a_file_that_cannot_be_read_is_told_why(data, hints, cause):
         read(data, task="classify", **hints)
 
 
-def test_a_workbook_that_inflates_is_refused_unread():
+def test_a_workbook_that_inflates_is_refused_unread(monkeypatch):
+    monkeypatch.setattr(limits.DATA_BYTES, "most", 2**20)
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("xl/sharedStrings.xml", bytes(65 * 2**20))
+        archive.writestr("[Content_Types].xml", "")
+        archive.writestr("xl/sharedStrings.xml", bytes(2**21))
     with pytest.raises(TooLargeError, match="unpacked"):
         read(file.getvalue())
 

@@ -141,7 +141,7 @@ def png_of(width, height):
         ("digits", lambda: png_of(90_000, 90_000), TooLargeError, "pixels in one picture"),
         ("digits", lambda: saved(drawn("3"))[:200], InputError, "damaged"),
         ("digits", lambda: saved(Image.new("RGB", (50, 50), "grey")), InputError, "blank"),
-        ("spoken_digits", lambda: sounding(tone(440, 21)), TooLargeError, "21 seconds"),
+        ("spoken_digits", lambda: sounding(np.zeros(901 * 100), rate=100), TooLargeError, "901 seconds"),
         ("spoken_digits", lambda: sounding(np.zeros(8000)), InputError, "silent"),
         ("spoken_digits", lambda: sounding(tone(440, 0.01)), InputError, "too short"),
         ("spoken_digits", lambda: saved(drawn("3")), InputError, "not a sound"),
@@ -209,7 +209,7 @@ def test_a_zip_of_folders_is_a_labelled_set(kind):
     assert [(source.shape, label) for source, label in dataset.examples] == [
         (shape, each) for each in "aaabbb"
     ]
-    assert [note.message.split("“")[1].split("”")[0] for note in account.notes] == [
+    assert [note.message.split("“")[1].split("”")[0] for note in account.notes[-2:]] == [
         "notes.txt",
         f"torn{ending}",
     ]
@@ -218,9 +218,9 @@ def test_a_zip_of_folders_is_a_labelled_set(kind):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({"table.csv": b"1,2"}, "no pictures or sounds"),
+        ({f"good/{at}.txt": b"a review" for at in range(30)}, "no pictures or sounds"),
         ({f"only/{at}.png": saved(drawn("1")) for at in range(3)}, "fewer than two folders"),
-        ({f"{at % 2}/{at}.png": png_of(7000, 7000) for at in range(9)}, "to be decoded"),
+        ({f"{at % 2}/{at}.png": png_of(7000, 7000) for at in range(250)}, "to be decoded"),
     ],
 )
 def test_a_zip_that_cannot_be_used_is_told_why(files, cause):

@@ -8,9 +8,8 @@ import openpyxl
 import pytest
 
 import rnn_core
-from rnn_core import InputError, TooLargeError, limits
+from rnn_core import InputError, TooLargeError
 from rnn_core.data.for_models.backtest import backtest
-from rnn_core.data.sets import series
 from rnn_core.data.sets.hints import Hints
 from rnn_core.data.sets.reading import read_dataset
 from rnn_core.training.recipe import Recipe, recipe_for
@@ -178,9 +177,11 @@ def test_a_series_that_cannot_be_used_is_told_why(rows, hints, cause):
         read("\n".join(rows), **hints)
 
 
-def test_too_many_windows_are_refused():
-    with pytest.raises(TooLargeError, match="numbers in all the examples"):
-        read("\n".join(map(str, range(8000))), window=1000)
+def test_of_too_many_windows_some_are_taken_from_all_over_and_a_note_says_so():
+    dataset, account = read("\n".join(map(str, range(30_000))), window=1000)
+    answers = [answer[0] for _, answer in dataset.examples]
+    assert (answers[:2], answers[-1]) == ([1000, 1002], 29_998)
+    assert "one in 2" in account.notes[-1].message
 
 
 def trained(content, steps, **hints):
@@ -290,8 +291,8 @@ def test_a_wide_table_tells_what_it_left_out_and_where_a_mistake_is():
     assert read(written([head, north, south]), columns="south")[0].line.columns == [[*range(120)]]
     with pytest.raises(InputError, match="Column 122 has “many” in “North”"):
         read(written([head, [*north[:-1], "many"], south]))
-    with pytest.raises(TooLargeError, match="1,200 rows is a series"):
-        read(written([head, *[north] * 1200]))
+    with pytest.raises(TooLargeError, match="5,000 rows is a series"):
+        read(written([head, *[north] * 5000]))
 
 
 def test_quarters_are_joined_and_a_year_may_be_unfinished():
@@ -363,13 +364,3 @@ def test_readings_that_look_like_years_are_not_taken_for_them(names):
     rows = [[1700 + at, *row, "*" * (1 + at // 100)] for at, row in enumerate(readings)]
     dataset, _ = read(written([["t", *names, "label"], *rows]))
     assert (dataset.kind, {example.answer for example in dataset.examples}) == ("sensors", {"*", "**", "***"})
-
-
-def test_a_long_series_is_refused_unparsed_but_a_long_recording_is_read(monkeypatch):
-    monkeypatch.setattr(limits, "SERIES_ROWS", limits.Limit(2000, "rows in a series", ""))
-    rows = [[at, at % 97 + 0.5, at % 89 + 0.5] for at in range(5000)]
-    labelled = [[*row, "fall" if at in (2501, 2502) else "walk"] for at, row in enumerate(rows)]
-    assert read(written([["step", "x", "y", "label"], *labelled]), window=2)[0].kind == "sensors"
-    monkeypatch.setattr(series, "read_series", None)
-    with pytest.raises(TooLargeError, match="5,000 rows in a series"):
-        read(written([["step", "x", "y"], *rows]))

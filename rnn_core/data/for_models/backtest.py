@@ -34,7 +34,7 @@ def backtest(model: Model, line: Line) -> Backtest:
     said = forecasts(last, losses.outputs(logits, model.network.output), interface)
 
     measured = np.append(values[:, medium.column], np.full(medium.horizon, np.nan))
-    measured[: line.unseen_from] = measured[line.filled] = np.nan
+    measured[: line.unseen_from] = measured[line.unscored(medium.window)] = np.nan
     right = sliding_window_view(measured, medium.horizon)[first:]
     score = None
     if (known := ~np.isnan(right).any(axis=1)).any():

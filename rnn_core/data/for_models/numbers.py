@@ -14,8 +14,8 @@ from rnn_core.arrays import Array, shape_text
 from rnn_core.checks import counted, numbers, some
 from rnn_core.data.sets.hints import Hints
 from rnn_core.data.sets.series import chosen_columns
-from rnn_core.data.tables import parsing
 from rnn_core.data.tables.clocks import quantities, read_clock, time_columns
+from rnn_core.data.tables.files import DataFile
 from rnn_core.data.tables.measurements import Sheet, read_table, sheet_of
 from rnn_core.data.tables.timing import read_line
 from rnn_core.errors import InputError, Notice
@@ -41,10 +41,13 @@ def read_numbers(data: bytes, features: int, steps: int | None, hints: Hints) ->
     if data.startswith(b"\x93NUMPY"):
         array = _from_npy(data)
     elif is_an_array(data):
-        array = _from_brackets(parsing.decode(data, hints.encoding))
+        array = _from_brackets(DataFile(data, encoding=hints.encoding).text)
     else:
         array, names = _from_table(
-            sheet_of(read_table(data, hints.encoding, may_be_bare=features == 1)), features, hints, notes
+            sheet_of(read_table(DataFile(data, encoding=hints.encoding), may_be_bare=features == 1)),
+            features,
+            hints,
+            notes,
         )
 
     if features == 1 and array.ndim < 3 and array.shape[-1:] != (1,):
@@ -81,7 +84,7 @@ def is_an_array(data: bytes) -> bool:
 def _is_one_series(sheet: Sheet, hints: Hints) -> bool:
     """A sensor's clock starts afresh with each take, and such a table keeps its own order."""
     clock = read_clock(sheet, hints)
-    return bool(clock and len(set(clock.ticks)) > 0.98 * len(clock.ticks))
+    return bool(clock and len(np.unique(clock.ticks)) > 0.98 * len(clock.ticks))
 
 
 def _finite(value: object) -> Array:

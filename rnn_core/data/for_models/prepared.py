@@ -13,6 +13,7 @@ from rnn_core.data.for_models.numbers import fitted_scalings, is_an_array, read_
 from rnn_core.data.media.medium import KEPT_ROWS, Line
 from rnn_core.data.sets import sensors, series
 from rnn_core.data.sets.hints import Hints, note_layout, note_rows
+from rnn_core.data.tables.files import DataFile
 from rnn_core.data.tables.measurements import Sheet, read_table, sheet_of
 from rnn_core.data.tables.timing import carried_forward, read_line
 from rnn_core.data.tables.wide import upright
@@ -58,10 +59,11 @@ def read_material(model: Model, data: bytes, hints: Hints, steps: int | None = N
         steps = steps or interface.max_len or (model.card.origin and model.card.origin.steps) or None
         return Material(**vars(read_numbers(data, len(interface.features), steps, hints)))
     if medium.kind in ("series", "sensors"):
-        table = read_table(data, hints.encoding, may_be_bare=len(interface.features) == 1)
+        file = DataFile(data, encoding=hints.encoding)
+        table = read_table(file, may_be_bare=len(interface.features) == 1)
         if medium.kind == "series":
             table = upright(table, hints.column_names or [feature.name for feature in interface.features])
-        return _from_table(model, sheet_of(table), hints)
+        return _from_table(model, sheet_of(table), hints, file.notes)
 
     from rnn_core.data.media import (
         audio,
@@ -71,16 +73,17 @@ def read_material(model: Model, data: bytes, hints: Hints, steps: int | None = N
 
     if medium.kind == "audio":
         wave = audio.decode(data)
-        return Material([audio.log_mel(wave).tolist()], sounds=[audio.playable(wave)])
+        notes = [f"Of this sound, {audio.HEARD}."] * audio.is_cut(data)
+        return Material([audio.log_mel(wave).tolist()], notes=notes, sounds=[audio.playable(wave)])
     if medium.kind == "images":
-        return Material([images.rows(images.decode(data), medium).tolist()])
+        rows = images.rows(images.decode(data), medium).tolist()
+        return Material([rows], notes=["Colour is dropped."] * images.has_colour(data))
     return Material([video.vectors(video.decode(data, steps), medium).tolist()])
 
 
-def _from_table(model: Model, sheet: Sheet, hints: Hints) -> Material:
-    medium, notes = model.interface.medium, list[Notice]()
+def _from_table(model: Model, sheet: Sheet, hints: Hints, notes: list[Notice]) -> Material:
+    medium = model.interface.medium
     assert medium
-    limits.SERIES_ROWS.check(len(sheet.body), "file")
     columns = _columns_for(model, sheet, hints)
     note_layout(notes, sheet)
     whole = (
@@ -125,8 +128,7 @@ def _columns_for(model: Model, sheet: Sheet, hints: Hints) -> list[int]:
     if len(columns) != len(wanted):
         raise InputError(
             f"The model reads {counted(len(wanted), 'number')} at each step ({some(wanted, 8)}). Name as "
-            "many "
-            f"columns, from: {some((sheet.names[at] for at in sheet.numeric), 12)}.",
+            f"many columns, from: {some((sheet.names[at] for at in sheet.numeric), 12)}.",
             "columns",
         )
     return columns

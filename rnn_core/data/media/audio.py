@@ -21,6 +21,8 @@ RATE = 8000  # as on a telephone, which is enough for speech
 _HOP, _FRAME = RATE * FRAME_MILLISECONDS // 1000, 256
 _LOWEST, _HIGHEST = 100, 3800  # Hz
 _QUIETEST = -50  # dB under the loudest
+_MOST_SECONDS = 20  # which are a thousand steps
+HEARD = f"only the first {_MOST_SECONDS} seconds are read"
 
 
 @contextmanager
@@ -32,7 +34,7 @@ def _opened(data: bytes) -> Iterator[soundfile.SoundFile]:
                     "This sound was streamed, and does not state its length. Save it as a file.", "file"
                 )
             limits.SECONDS.check(ceil(file.frames / file.samplerate), "file")
-            limits.SAMPLES.check(file.frames * file.channels, "file")
+            limits.SAMPLES.check(_heard(file) * file.channels, "file")
             yield file
     except soundfile.SoundFileError:
         raise InputError(
@@ -42,13 +44,25 @@ def _opened(data: bytes) -> Iterator[soundfile.SoundFile]:
 
 def cost(data: bytes) -> int:
     with _opened(data) as file:
-        return int(file.frames * file.channels)
+        return int(_heard(file) * file.channels)
+
+
+def is_cut(data: bytes) -> bool:
+    with _opened(data) as file:
+        return bool(_heard(file) < file.frames)
+
+
+def _heard(file: soundfile.SoundFile) -> int:
+    return int(min(file.frames, _MOST_SECONDS * file.samplerate))
 
 
 def decode(data: bytes) -> Array:
     """One channel at `RATE`, at full loudness, without the silence at its ends."""
     with _opened(data) as file:
-        channels, rate = np.nan_to_num(file.read(dtype="float32", always_2d=True)), file.samplerate
+        channels, rate = (
+            np.nan_to_num(file.read(_heard(file), dtype="float32", always_2d=True)),
+            file.samplerate,
+        )
     if len(channels) < rate * 3 * FRAME_MILLISECONDS / 1000:
         raise InputError("This sound is too short to hear. Give a tenth of a second or more.", "file")
     channels = channels.astype(float) - channels.mean(axis=0, dtype=float)

@@ -44,6 +44,14 @@ def cost(data: bytes) -> int:
         return image.width * image.height
 
 
+def has_colour(data: bytes) -> bool:
+    with opened(data) as image:
+        if Image.getmodebase(image.mode) == "L":
+            return False
+        image.thumbnail((32, 32))
+        return bool(np.ptp(np.asarray(image.convert("RGB")), axis=2).max() > 24)
+
+
 def grey(image: Image.Image, most: int) -> Array:
     """From 0 for black to 1 for white, at most `most` pixels along a side."""
     if image.mode.startswith(("I", "F")):  # 16 bits and more, which convert() would clip

@@ -60,11 +60,12 @@ class Line:
     columns: list[list[float]]
     filled: list[int] = field(default_factory=list)  # the rows where a gap in the first column was filled
     unseen_from: int = 0  # the first row that training did not use
+    starts: list[int] = field(default_factory=list)  # the rows at which another series begins
 
     def __post_init__(self) -> None:
         rows = len(self.times)
         if {len(column) for column in self.columns} != {rows} or not all(
-            0 <= row < rows for row in [*self.filled, self.unseen_from]
+            0 <= row < rows for row in [*self.filled, *self.starts, self.unseen_from]
         ):
             raise ValueError("the columns differ in length")
 
@@ -75,4 +76,10 @@ class Line:
             [column[cut:] for column in self.columns],
             [row - cut for row in self.filled if row >= cut],
             max(0, self.unseen_from - cut),
+            [row - cut for row in self.starts if row > cut],
         )
+
+    def unscored(self, window: int) -> list[int]:
+        """The rows that are no answer: filled gaps, and those whose window begins in another series."""
+        early = (row for start in self.starts for row in range(start, min(start + window, len(self.times))))
+        return [*self.filled, *early]

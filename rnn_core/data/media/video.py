@@ -18,7 +18,7 @@ def cost(data: bytes) -> int:
     with images.opened(data, _WANTED) as image:
         frames = getattr(image, "n_frames", 1)
         limits.FRAMES.check(frames, "file")
-        limits.DECODED.check(pixels := frames * image.width * image.height, "file")
+        limits.CLIP_PIXELS.check(pixels := frames * image.width * image.height, "file")
         return int(pixels)
 
 

@@ -1,5 +1,6 @@
 """A table with a picture in each row: its pixels, and its label."""
 
+from itertools import compress
 from math import isqrt
 
 import numpy as np
@@ -9,7 +10,8 @@ from rnn_core.data.media.medium import LARGEST_SIZE, Medium
 from rnn_core.data.sets.dataset import Dataset, Example
 from rnn_core.data.sets.hints import Hints, note_rows
 from rnn_core.data.sets.sensors import label_column
-from rnn_core.data.tables.measurements import MISSING, Sheet
+from rnn_core.data.tables.cells import MISSING
+from rnn_core.data.tables.measurements import Sheet
 from rnn_core.errors import InputError, Notice
 
 _SMALLEST = 6
@@ -21,6 +23,7 @@ def has_pixels(sheet: Sheet) -> bool:
         "date" not in sheet.contents
         and side >= _SMALLEST
         and side**2 == len(sheet.names) - 1 <= len(sheet.numeric)
+        and not any(cell.startswith("-") for column in sheet.sample[1:-1] for cell in column[:20])
     )
 
 
@@ -35,19 +38,21 @@ def read_pixels(name: str, sheet: Sheet, hints: Hints, notes: list[Notice]) -> t
         )
     label = label_column(sheet, hints)
     if label is None:  # a corner is nearly always 0, and a label is not
-        label = min((0, last), key=lambda at: sheet.cells(at).count("0"))
+        label = min((0, last), key=lambda at: sheet.sample[at].count("0"))
     limits.SET_NUMBERS.check(len(sheet.body) * last, "file")
     pixels = sheet.numbers([at for at in range(last + 1) if at != label], hints.decimal).reshape(
         -1, side, side
     )
-    whole = np.array([cell.casefold() not in MISSING for cell in sheet.cells(label)])
+    labels = sheet.cells(label)
+    whole = np.array([cell.casefold() not in MISSING for cell in labels])
     whole &= ~np.isnan(pixels).any(axis=(1, 2))
     note_rows(notes, "incomplete", "with an empty cell", [sheet.body[at] for at in np.flatnonzero(~whole)])
-    if not whole.any() or pixels[whole].min() < 0:
+    pixels = pixels if whole.all() else pixels[whole]
+    if not whole.any() or pixels.min() < 0:
         raise InputError("Each row needs its label and all its pixels, from 0 for black upward.", "file")
-    pixels = pixels[whole] * (255 if pixels[whole].max() <= 1 else 1)  # pictures are read in whole numbers
-    labels = [sheet.body[at].at(label) for at in np.flatnonzero(whole)]
-    examples = [Example(*pair) for pair in zip(pixels, labels, strict=True)]
+    if pixels.max() <= 1:  # pictures are read in whole numbers
+        pixels *= 255
+    examples = [Example(*pair) for pair in zip(pixels, compress(labels, whole), strict=True)]
     is_ink = bool(np.mean(pixels[:, :, [0, -1]] == 0) > 0.8) if hints.isolate is None else hints.isolate
     margin = min(int(np.median(side - pixels.any(axis=2).sum(axis=1))) // 2, side // 4)
     medium = Medium("images", size=side, brightest=max(1, float(pixels.max())), isolate=is_ink, margin=margin)

@@ -1,108 +1,82 @@
 """A person's file as a data set, with an account of how it was read and of everything left out."""
 
+import io
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from rnn_core import limits
-from rnn_core.data.media.medium import Kind
-from rnn_core.data.sets import pictures, sensors, series
+from rnn_core.data.sets import pictures, sensors, series, series_in_rows
 from rnn_core.data.sets.dataset import Dataset
-from rnn_core.data.sets.hints import Account, Hints, note_layout
+from rnn_core.data.sets.guessing import candidates
+from rnn_core.data.sets.hints import Account, Hints, ReadAs, note_layout
 from rnn_core.data.sets.labels import with_tidy_labels
 from rnn_core.data.sets.texts import read_texts
-from rnn_core.data.tables import parsing
 from rnn_core.data.tables.clocks import time_columns
+from rnn_core.data.tables.files import DataFile, listed
 from rnn_core.data.tables.measurements import Sheet, read_table, sheet_of
 from rnn_core.data.tables.wide import upright
 from rnn_core.errors import InputError, Notice
 
-_OF_TEXTS = "text|sentence|words?|tokens?|review|tweet|message|comment|source|input|headline|title"
 
+def read_dataset(source: bytes | Path, filename: str, hints: Hints) -> tuple[Dataset, Account]:
+    """Given its path, a zip of pictures is read a file at a time."""
+    size = len(source) if isinstance(source, bytes) else source.stat().st_size
+    with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as opened:
+        if parts := listed(opened):
+            from rnn_core.data.sets import folders  # late: its decoders are slow to import
 
-def read_dataset(data: bytes, filename: str, hints: Hints) -> tuple[Dataset, Account]:
-    limits.DATA_BYTES.check(len(data), "file")
-    path = PurePosixPath(filename.replace("\\", "/"))
-    name, notes = path.stem[:60] or "Pasted text", list[Notice]()
-    if data.startswith(b"PK") and data[2:4] in (b"\3\4", b"\5\6") and b"[Content_Types].xml" not in data:
-        from rnn_core.data.sets.folders import read_folders  # late: its decoders are slow to import
-
-        return _tidied(read_folders(name, data, hints, notes), notes), Account("folders of files", notes)
+            if folders.are_media(parts):
+                limits.ARCHIVE_BYTES.check(size, "file")
+                name, notes = PurePosixPath(filename.replace("\\", "/")).stem[:60], list[Notice]()
+                dataset = _tidied(folders.read_folders(name, opened, parts, hints, notes), notes)
+                return dataset, Account("folders of files", notes, read_as=dataset.kind or "images")
+        limits.DATA_BYTES.check(size, "file")
+        opened.seek(0)
+        file = DataFile(opened.read(), filename, hints.encoding)
     if hints.kind in ("audio", "video"):
         raise InputError("Sounds and clips come as a zip, with a folder for each label.", "kind")
+    dataset, account = _read_file(file.path.stem[:60] or "Pasted text", file, hints)
+    if file.encoding == "windows-1252" and not hints.encoding:
+        message = "It is not UTF-8, so it is read as Windows-1252. If letters look wrong, save it as UTF-8."
+        file.notes.append(Notice("encoding", message))
+    return dataset, replace(account, notes=file.notes + account.notes, encoding=file.encoding)
 
-    kind = "series" if hints.task == "forecast" else hints.kind
-    if kind == "text" or (kind is None and hints.task):
-        return read_texts(name, data, path.suffix.lower(), hints)
-    if kind in (None, "series"):
-        _refuse_a_long_series(data, hints)
+
+def _read_file(name: str, file: DataFile, hints: Hints) -> tuple[Dataset, Account]:
+    kind = "series" if hints.task == "forecast" else hints.kind or ("text" if hints.task else None)
+    if kind == "text":
+        return read_texts(name, file, hints)
+    if not file.own_table and series_in_rows.is_ts(file.text):
+        dataset = series_in_rows.read_ts(name, file.text, hints, notes := list[Notice]())
+        return _tidied(dataset, notes), Account("the .ts format", notes, read_as="rows")
     if kind:
-        table = read_table(data, hints.encoding, may_be_bare=kind == "series")
+        table = read_table(file, may_be_bare=kind == "series")
         table = upright(table, hints.column_names) if kind == "series" else table
         return _read_measurements(name, sheet_of(table), kind, hints)
-    if guessed := _guess(data, hints):
-        return _read_measurements(name, *guessed, hints)
-    return read_texts(name, data, path.suffix.lower(), hints)
 
-
-def _refuse_a_long_series(data: bytes, hints: Hints) -> None:
-    """Other tables may be longer, and parsing takes seconds. Lines from all over tell which this one is."""
-    if data.count(b"\n") <= limits.SERIES_ROWS.most or parsing.is_workbook(data):
-        return
-    lines = [line for line in parsing.decode(data, hints.encoding).split("\n") if line.strip(",; \t")]
-    sample = lines[:100] + lines[100 :: len(lines) // 1000 + 1]
-    if not (guessed := _guess("\n".join(sample).encode(), replace(hints, encoding="utf-8"))):
-        return
-    sheet, kind = guessed
-    may_have_a_rare_label = not hints.kind and ("text" in sheet.contents or sheet.named(sensors.LABELS))
-    rows = len(lines) - (len(sample) - len(sheet.body))
-    # The margin is for footnotes, which the sample may have missed.
-    if kind == "series" and not may_have_a_rare_label and rows > limits.SERIES_ROWS.most + 100:
-        limits.SERIES_ROWS.check(rows, "file")
-
-
-def _guess(data: bytes, hints: Hints) -> tuple[Sheet, Kind] | None:
-    """A table of numbers, in which any words are only labels. None for text."""
-    try:
-        table = read_table(data, hints.encoding, may_be_bare=True)
-    except InputError:
-        return None
-    table = upright(table, hints.column_names)
+    table = upright(read_table(file, may_be_bare=True), hints.column_names)
     try:
         sheet = sheet_of(table)
-    except InputError:
-        return None
-    if table.layout:  # it was set upright
-        return sheet, "series"
-    if pictures.has_pixels(sheet):
-        return sheet, "images"
-    rows, clock = min(len(sheet.body), 500), time_columns(sheet)
-    measured = [at for at in sensors.channels(sheet, hints) if sheet.variety(at) > min(10, rows / 2)]
-    label = sensors.label_column(sheet, hints)
-    is_labelled = label is not None and (label in sheet.named(sensors.LABELS) or not clock)
-    is_dated = bool(clock) and sheet.contents[clock[0]] == "date" and not is_labelled
-    has_prose = any(
-        content == "text" and at not in clock and sheet.variety(at) > min(50, rows / 4)
-        for at, content in enumerate(sheet.contents)
+    except InputError:  # it has no numbers
+        return read_texts(name, file, hints)
+    found = candidates(sheet, hints)
+    is_text = not found or found[0].kind == "text"
+    dataset, account = (
+        read_texts(name, file, hints) if is_text else _read_measurements(name, sheet, found[0].kind, hints)
     )
-    # Strings of digits with a label each are texts.
-    are_digits = len(measured) == 1 and all(row.at(measured[0]).isdigit() for row in sheet.body[:500])
-    if (
-        sheet.named(_OF_TEXTS)
-        or not measured
-        or (has_prose and not is_dated)
-        or (is_labelled and are_digits and not clock)
-    ):
-        return None
-    return sheet, "sensors" if is_labelled else "series"
+    return dataset, replace(account, candidates=found)
 
 
-def _read_measurements(name: str, sheet: Sheet, kind: Kind, hints: Hints) -> tuple[Dataset, Account]:
+def _read_measurements(name: str, sheet: Sheet, kind: ReadAs, hints: Hints) -> tuple[Dataset, Account]:
     notes: list[Notice] = []
     note_layout(notes, sheet)
     columns: list[int] = []
     label = None
     if kind == "images":
         dataset, label = pictures.read_pixels(name, sheet, hints, notes)
+    elif kind == "rows":
+        label = series_in_rows.label_column(sheet, hints)
+        dataset = series_in_rows.read_rows(name, sheet, label, hints, notes)
     elif kind == "sensors":
         columns, label = sensors.channels(sheet, hints), sensors.label_column(sheet, hints)
         dataset = sensors.read_sensors(name, sheet, columns, hints, notes)
@@ -118,6 +92,7 @@ def _read_measurements(name: str, sheet: Sheet, kind: Kind, hints: Hints) -> tup
         answer_column=None if label is None else label + 1,
         numeric_columns=[at + 1 for at in sheet.numeric if columns and at not in clock][:40],
         chosen_columns=[at + 1 for at in columns],
+        read_as=kind,
     )
     return dataset if kind == "series" else _tidied(dataset, notes), account
 

@@ -11,8 +11,9 @@ from rnn_core.checks import counted, some
 from rnn_core.data.media.medium import Medium
 from rnn_core.data.sets.dataset import Dataset, Example
 from rnn_core.data.sets.hints import Hints, note_rows
+from rnn_core.data.tables.cells import MISSING
 from rnn_core.data.tables.clocks import quantities
-from rnn_core.data.tables.measurements import MISSING, Sheet
+from rnn_core.data.tables.measurements import Sheet
 from rnn_core.data.tables.timing import carried_forward
 from rnn_core.errors import InputError, Notice
 
@@ -25,7 +26,9 @@ _USUAL_WINDOW, _LONGEST_WHOLE = 40, 200
 def label_column(sheet: Sheet, hints: Hints) -> int | None:
     if hints.answer_column:
         return sheet.column(hints.answer_column, "answer_column")
-    worded = [at for at, content in enumerate(sheet.contents) if content == "text"]
+    worded = [
+        at for at, content in enumerate(sheet.contents) if content == "text" and at not in sheet.unreadable
+    ]
     others = sheet.named(f"{_PEOPLE}|{_TAKES}")
     return next(
         (at for at in sheet.named(LABELS) + worded[::-1] if at not in others and len({*sheet.cells(at)}) > 1),
@@ -46,11 +49,11 @@ def read_sensors(name: str, sheet: Sheet, columns: list[int], hints: Hints, note
     if label is None or label in columns or not columns:
         raise InputError("Choose one column for the label, and others for the channels.", "answer_column")
     people, takes = sheet.named(_PEOPLE)[:1], sheet.named(_TAKES)
+    limits.SET_NUMBERS.check(len(sheet.body) * len(columns), "file")
     values, labels = sheet.numbers(columns, hints.decimal), sheet.cells(label)
     keys = [(row.at(label).casefold(), *map(row.at, people + takes)) for row in sheet.body]
     runs = [list(rows) for _, rows in groupby(range(len(keys)), keys.__getitem__)]
     window = hints.window or _fitting_window(runs, values, is_divided=bool(takes))
-    limits.SET_NUMBERS.check(values.size, "file")
 
     examples, groups, unused = [], [], list[int]()
     for number, rows in enumerate(runs):

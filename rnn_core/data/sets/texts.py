@@ -10,8 +10,9 @@ from rnn_core.data.sets import running
 from rnn_core.data.sets.dataset import LONGEST, Dataset, Example, TaskName, Tokens
 from rnn_core.data.sets.hints import Account, Hints, lines_of, note_rows
 from rnn_core.data.sets.labels import with_tidy_labels
-from rnn_core.data.tables import parsing
-from rnn_core.data.tables.parsing import Row, Table
+from rnn_core.data.tables.files import DataFile, is_packed
+from rnn_core.data.tables.rows import Row, Table, usual_width
+from rnn_core.data.tables.separated import SEPARATORS, find_separator
 from rnn_core.data.tables.text_columns import Columns, find_columns
 from rnn_core.errors import InputError, Notice
 
@@ -19,15 +20,15 @@ from rnn_core.errors import InputError, Notice
 _PIECE = re.compile(rf".{{1,{LONGEST}}}(?!\S)|.{{1,{LONGEST}}}", re.DOTALL)
 
 
-def read_texts(name: str, data: bytes, suffix: str, hints: Hints) -> tuple[Dataset, Account]:
-    found = _table_or_text(data, suffix, hints)
+def read_texts(name: str, file: DataFile, hints: Hints) -> tuple[Dataset, Account]:
+    found = _table_or_text(file, hints)
     notes: list[Notice] = []
     task: TaskName = "generate"
     if isinstance(found, str) and _is_stream(found, hints, notes):
         dataset = Dataset(name, "stream", running.as_lines(found), hints.tokenizer or "characters")
         return dataset, Account("running text", notes)
     if hints.task == "stream":
-        raise InputError("This is a workbook. Save a running text as a plain .txt file.", "task")
+        raise InputError("This is a table. Save a running text as a plain .txt file.", "task")
     if isinstance(found, str):
         examples, account = (
             [Example(line.strip()) for line in text.lines(found)],
@@ -62,23 +63,20 @@ def _is_stream(content: str, hints: Hints, notes: list[Notice]) -> bool:
     return hints.task is None
 
 
-def _table_or_text(data: bytes, suffix: str, hints: Hints) -> Table | str:
-    if parsing.is_workbook(data):
-        return parsing.read_workbook(data)
-    content = parsing.decode(data, hints.encoding)
-    if not content.strip():
+def _table_or_text(file: DataFile, hints: Hints) -> Table | str:
+    if (hints.task != "stream" or is_packed(file.data)) and file.own_table:
+        return file.own_table
+    if not (content := file.text).strip():
         raise InputError("The file is empty. Choose another.", "file")
     if hints.task == "stream":
         return content
-    if suffix in (".json", ".jsonl", ".ndjson") or parsing.is_json(content):
-        return parsing.read_json(content)
-    is_named_a_table = suffix in (".csv", ".tsv", ".conll", ".conllu")
+    is_named_a_table = file.path.suffix.lower() in (".csv", ".tsv", ".conll", ".conllu")
     if hints.task == "generate" and not (is_named_a_table or hints.source_column):
         return content
     is_expected = is_named_a_table or hints.task is not None
-    candidates = [mark for mark in parsing.SEPARATORS if mark != " " or hints.task in ("tag", None)]
-    separator = parsing.find_separator(content, candidates, 0.5 if is_expected else 0.8)
-    table = parsing.read_separated(content, separator) if separator else None
+    candidates = [mark for mark in SEPARATORS if mark != " " or hints.task in ("tag", None)]
+    separator = find_separator(content, candidates, 0.5 if is_expected else 0.8)
+    table = file.separated_by(separator) if separator else None
     # Paragraphs may well have as many commas each.
     is_prose = separator in (",", ";") and not is_expected and running.why_it_runs_on(content)
     if table and is_prose and _guess_task(table) == "translate":
@@ -95,15 +93,16 @@ def _table_or_text(data: bytes, suffix: str, hints: Hints) -> Table | str:
 
 
 def _guess_task(table: Table) -> TaskName:
-    filled = [row for row in table.rows if row.filled > 1]
-    rows = filled[:: len(filled) // 3000 + 1]  # from all over, since a file may be sorted by label
+    filled = [row for row in table.rows if row.text]
+    # From all over, since a file may be sorted by label.
+    rows = [row for row in filled[:: len(filled) // 3000 + 1] if row.filled > 1]
     if not rows:
         return "generate"
-    width = parsing.usual_width(rows)
+    width = usual_width(rows)
     kinds = [len({row.at(column) for row in rows} - {""}) for column in range(width)]
     has_labels = any(1 < count <= min(100, len(rows) / 2 + 1) for count in kinds)
     names = {name.casefold() for name in table.names or rows[0].cells}
-    has_breaks = sum(not row.cells for row in table.rows) > len(filled) / 200 + 1
+    has_breaks = sum(not row.text for row in table.rows) > len(filled) / 200 + 1
     are_words = sum(" " in cell for row in rows for cell in row.cells) < len(rows) / 20
     # Two cells with as many words each: a sentence, and its tags.
     are_aligned = all(
@@ -125,9 +124,9 @@ def _paired(columns: Columns, task: TaskName, notes: list[Notice]) -> Iterator[E
         cells = [row.at(column) for column in wanted]
         if all(map(text.is_visible, cells)):
             yield Example(*cells)
-        elif row.cells:
+        elif row.text:
             incomplete.append(row)
-    if tall := [row for row in columns.body if any("\n" in cell for cell in row.cells)]:
+    if tall := [row for row in columns.body if "\n" in row.text]:
         notes.append(
             Notice(
                 "line_breaks",
@@ -153,7 +152,7 @@ def _tagged(columns: Columns, notes: list[Notice]) -> Iterator[Example]:
     }
     marks, unmatched = left_out.values()
     number = ""
-    for row in [*columns.body, Row(0, [])]:
+    for row in [*columns.body, Row(0)]:
         is_new = numbering is not None and row.at(numbering) not in ("", number)
         number = row.at(numbering) if numbering is not None and is_new else number
         if words and (is_new or is_by_sentence or not row.cells):
@@ -189,10 +188,13 @@ def _within_length(
             task == "tag" or len(text.TOKENIZERS[tokenizer](part[: 40 * LONGEST])) > LONGEST
         )
 
-    if not (long := sum(any(map(is_long, example)) for example in examples)):
+    is_cut = task in ("classify", "translate")
+    suspects = [each for each in examples if max(len(each.source), len(each.answer or "")) > LONGEST]
+    every = len(suspects) // 2000 + 1 if is_cut else 1  # dividing a large set into words takes seconds
+    if not (long := every * sum(any(map(is_long, example)) for example in suspects[::every])):
         return examples
-    found = f"{counted(long, 'example')} had more than {LONGEST} {tokenizer}"
-    if task in ("classify", "translate"):
+    found = f"{'About ' * (every > 1)}{counted(long, 'example')} had more than {LONGEST} {tokenizer}"
+    if is_cut:
         notes.append(Notice("long", f"{found}. Training reads the first {LONGEST} of each."))
         return examples
     notes.append(Notice("long", f"{found}. Each was divided into shorter ones."))

@@ -1,23 +1,38 @@
 """Which columns of a table tell the time, and what they say of each row."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from itertools import combinations
+from typing import Literal
 
 import numpy as np
 
+from rnn_core.arrays import Array
 from rnn_core.data.sets.hints import Hints
-from rnn_core.data.tables.dates import EPOCH, is_date, read_dates
+from rnn_core.data.tables.dates import DAY, is_date, read_dates
 from rnn_core.data.tables.measurements import Sheet
 
 TIMES = r"(year|yr|jahr|day|week|month|quarter|hour|period|step|t|index|seconds?|ms|unix|epoch)\b.*"
 TIMES += r"|(.*[ _])?(date|datum|time|timestamp|datetime)([ _].*)?"
+_SHORTEST_SERIES = 10  # rows, on average
 
 
 @dataclass(frozen=True)
 class Clock:
-    names: list[str]  # of each row's time
-    ticks: list[float | None]  # each row's place in time; None if it has none
-    unit: str = ""  # of a tick: "month", "second" or unknown
+    ticks: Array  # each row's place in time; NaN if it has none
+    unit: Literal["month", "second", "row", ""] = ""  # the last is the file's own
+
+    def names(self) -> list[str]:
+        if self.unit in ("row", ""):
+            return [f"{'#' * (self.unit == 'row')}{tick:.12g}" for tick in self.ticks.tolist()]
+        if self.unit == "month":
+            return [f"{int(tick // 12)}-{int(tick % 12) + 1:02}" for tick in self.ticks.tolist()]
+        has_hours = np.ptp(self.ticks % DAY) > 0
+        exactness = "us" if (self.ticks % 1).any() else "s" if (self.ticks % 60).any() else "m"
+        names = (self.ticks * 1e6).round().astype("M8[us]").astype(f"M8[{exactness if has_hours else 'D'}]")
+        are_of_one_day = has_hours and 0 <= self.ticks.min() <= self.ticks.max() < DAY
+        return [
+            name[11:] if are_of_one_day else name.replace("T", " ") for name in names.astype(str).tolist()
+        ]
 
 
 def time_columns(sheet: Sheet) -> list[int]:
@@ -69,46 +84,57 @@ def _is_a_count(sheet: Sheet, column: int) -> bool:
 def read_clock(sheet: Sheet, hints: Hints) -> Clock | None:
     if not (columns := time_columns(sheet)):
         return None
-    if dates := _dates(sheet, columns, hints):
-        return _of_dates(dates)
-    ticks = sheet.numbers(columns[:1], hints.decimal)[:, 0].tolist()
+    if (seconds := _dates(sheet, columns, hints)) is not None:
+        return _of_dates(seconds)
+    ticks = sheet.numbers(columns[:1], hints.decimal)[:, 0]
+    known = ticks[~np.isnan(ticks)]
     for parts in (1, 1000):  # seconds or milliseconds since 1970
-        if all(5e8 < tick / parts < 4e9 for tick in ticks if not np.isnan(tick)):
-            return _of_dates(
-                [None if np.isnan(tick) else EPOCH + timedelta(seconds=tick / parts) for tick in ticks]
-            )
-    return Clock(sheet.cells(columns[0]), [None if np.isnan(tick) else tick for tick in ticks])
+        if ((known / parts > 5e8) & (known / parts < 4e9)).all():
+            return _of_dates(ticks / parts)
+    return Clock(ticks)
 
 
-def _dates(sheet: Sheet, columns: list[int], hints: Hints) -> list[datetime | None]:
-    """Empty, if the columns hold no dates."""
+def _dates(sheet: Sheet, columns: list[int], hints: Hints) -> Array | None:
     hours = columns[1:][-1:] if columns[-1] in sheet.named("time|hour|(uhr)?zeit") else []
     mark = "-q" if columns[-1] in sheet.named("quarter|qtr") and columns[-1] in sheet.numeric else "-"
-    cells = [mark.join(row.at(at) for at in columns if at not in hours) for row in sheet.body]
+    cells = list(map(mark.join, zip(*(sheet.cells(at) for at in columns if at not in hours), strict=True)))
     if hours and ":" in sheet.body[0].at(hours[0]):
-        cells, hours = [f"{cell} {row.at(hours[0])}" for cell, row in zip(cells, sheet.body, strict=True)], []
+        cells, hours = list(map(" ".join, zip(cells, sheet.cells(hours[0]), strict=True))), []
     if sum(map(is_date, cells[:20])) <= len(cells[:20]) / 2:
-        return []
-    dates = read_dates(cells, hints.day_first)
+        return None
+    seconds = read_dates(cells, hints.day_first)
     if not hours:
-        return dates
+        return seconds
     # Whole hours, or a clock without its colons: 93000 is half past nine.
     counts = np.nan_to_num(sheet.numbers(hours, "point")[:, 0]).clip(0, 240_000)
     counts = counts * (10_000 if counts.max() <= 24 else 100 if counts.max() <= 2400 else 1)
-    seconds = (counts // 10_000 * 3600 + counts // 100 % 100 * 60 + counts % 100).tolist()
-    return [date and date + timedelta(seconds=each) for date, each in zip(dates, seconds, strict=True)]
+    return np.asarray(seconds + counts // 10_000 * 3600 + counts // 100 % 100 * 60 + counts % 100)
 
 
-def _of_dates(dates: list[datetime | None]) -> Clock:
-    known = [date for date in dates if date]
-    has_hours = len({date.time() for date in known}) > 1
-    is_monthly = not has_hours and (
-        len({date.day for date in known}) == 1 or all((date + timedelta(1)).day == 1 for date in known)
-    )
-    if is_monthly:
-        months: list[float | None] = [date.year * 12 + date.month - 1 if date else None for date in dates]
-        return Clock([f"{date:%Y-%m}" if date else "" for date in dates], months, "month")
-    names = [str(date if has_hours else date.date()).removesuffix(":00") if date else "" for date in dates]
-    if all(date.date() == EPOCH.date() for date in known):  # times of day alone
-        names = [name.partition(" ")[2] for name in names]
-    return Clock(names, [(date - EPOCH).total_seconds() if date else None for date in dates], "second")
+def _of_dates(seconds: Array) -> Clock:
+    """Dates that all fall on one day of the month, or on its last, count in months."""
+    is_known = ~np.isnan(seconds)
+    days = (seconds[is_known] // DAY).astype("M8[D]")
+    months = days.astype("M8[M]")
+    are_alike = len(np.unique(days - months)) == 1 or ((days + 1).astype("M8[M]") > months).all()
+    if not are_alike or len(np.unique(seconds[is_known] % DAY)) > 1:
+        return Clock(seconds, "second")
+    ticks = np.full(len(seconds), np.nan)
+    ticks[is_known] = months.astype(int) + 1970 * 12
+    return Clock(ticks, "month")
+
+
+def series_ids(sheet: Sheet, times: list[object]) -> list[int]:
+    """Where each time comes again and again: one column or two, in which it then differs."""
+    if len({*times}) > 0.9 * len(times):
+        return []
+    others = {*time_columns(sheet)}
+    few = [at for at in range(min(12, len(sheet.names))) if at not in others and sheet.variety(at) > 1][:5]
+    cells = {at: sheet.cells(at) for at in few}
+    for columns in [*combinations(few, 1), *combinations(few, 2)]:
+        ids = list(zip(*(cells[at] for at in columns), strict=True))
+        if len({*ids}) <= len(ids) / _SHORTEST_SERIES and len({*zip(ids, times, strict=True)}) > 0.98 * len(
+            ids
+        ):
+            return list(columns)
+    return []

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from rnn_core.checks import some
 from rnn_core.data.sets.dataset import TaskName
-from rnn_core.data.tables.parsing import Row, Table, usual_width
+from rnn_core.data.tables.dates import is_date
+from rnn_core.data.tables.rows import Row, Table, usual_width
 from rnn_core.errors import InputError
 
 # Column names, the likeliest first.
@@ -50,7 +51,7 @@ def find_columns(
     table: Table, task: TaskName, header: bool | None, source: str | None, answer: str | None
 ) -> Columns:
     """`header`, `source` and `answer` override the guesses. A column is a name, or a number from 1."""
-    filled = [row for row in table.rows if row.cells]
+    filled = [row for row in table.rows if row.text]
     least = 1 if task == "generate" else 2
     width = usual_width(filled)
     is_spaced = table.separator == " "  # then a title has several cells too
@@ -75,7 +76,7 @@ def find_columns(
     body = [
         row for row in table.rows if row.line >= filled[start].line and not (heading and row.cells == heading)
     ]
-    if not any(row.cells for row in body):
+    if not any(row.text for row in body):
         raise InputError("There is a header, but no examples under it. Add some.", "file")
     given = table.names or heading
     names = [
@@ -126,8 +127,7 @@ def _check_widths(body: list[Row], width: int) -> None:
         if any(row.cells[width:]):
             raise InputError(
                 f"Line {row.line} has {len(row.cells)} cells, where the others have {width}. If its text "
-                "holds "
-                'the separator, put the text in "quotes", or separate the columns with tabs.',
+                'holds the separator, put the text in "quotes", or separate the columns with tabs.',
                 "file",
             )
 
@@ -170,7 +170,7 @@ def _choose(
         wordy * sum(map(len, column)) / max(1, len(column))
         for wordy, column in zip(is_text, values, strict=True)
     ]
-    fewest = [-len(set(column)) if len(set(column)) > 1 else -1e9 for column in values]
+    fewest = [-len({*column}) if len({*column}) > 1 and not is_date(column[0]) else -1e9 for column in values]
 
     if source is None:
         source = _named(names, _SOURCES[task], answer)

@@ -1,9 +1,8 @@
 """Puts a table's rows in the order of time, evenly spaced, and fills the gaps."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import replace
-from datetime import timedelta
-from itertools import pairwise
+from itertools import accumulate
 
 import numpy as np
 
@@ -11,95 +10,130 @@ from rnn_core.arrays import Array
 from rnn_core.checks import counted, some
 from rnn_core.data.media.medium import Line
 from rnn_core.data.sets.hints import Hints, lines_of, note_rows
-from rnn_core.data.tables.clocks import Clock, read_clock
-from rnn_core.data.tables.dates import EPOCH
+from rnn_core.data.tables.clocks import Clock, read_clock, series_ids
+from rnn_core.data.tables.dates import DAY
 from rnn_core.data.tables.measurements import Sheet
 from rnn_core.errors import InputError, Notice
 
 _FOR_MISSING = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999)
-_YEAR, _DAY = 365.25 * 86400, 86400
 
 
 def read_line(sheet: Sheet, columns: list[int], hints: Hints, notes: list[Notice]) -> tuple[Line, int]:
     """With the rows in one season, such as 12 for months, or 0 if that is not known."""
     clock, values = read_clock(sheet, hints), _without_codes(sheet.numbers(columns, hints.decimal), notes)
     if clock is None:
-        clock = Clock([f"#{at + 1}" for at in range(len(values))], list(range(len(values))))
+        clock = Clock(np.arange(1.0, len(values) + 1), "row")
         notes.append(Notice("no_dates", "No dates were found. The rows are taken to be oldest first."))
-    undated = [row for row, tick in zip(sheet.body, clock.ticks, strict=True) if tick is None]
-    if len(undated) > max(3, len(sheet.body) / 50):
+    undated = [sheet.body[row] for row in np.flatnonzero(np.isnan(clock.ticks))]
+    if len(undated) > max(3, len(sheet.body) / 50) or len(undated) == len(values):
         raise InputError(
             f"The date is missing, or spelled unlike the rest, on line {lines_of(undated)}. Spell all alike.",
             "file",
         )
     note_rows(notes, "undated", "without a date", undated)
-    rows = _in_order(sheet, clock, notes)
-    ticks = np.array([clock.ticks[row] for row in rows])
-    times, values = [clock.names[row] for row in rows], values[rows]
-    step = Counter(np.diff(ticks).round(6).tolist()).most_common(1)[0][0] if len(rows) > 1 else 0
-    if step:
-        times, values = _evenly_spaced(ticks, step, replace(clock, names=times), values, notes)
-    return _filled(times, values, [sheet.names[at] for at in columns], notes), _season(step, clock.unit)
+
+    lines, said = [], dict[str, list[Notice]]()
+    for name, dated in _each_series(sheet, clock, notes).items():
+        rows = _in_order(sheet, clock.ticks, values, dated, own := said.setdefault(name, []))
+        gaps, counts = np.unique(np.diff(clock.ticks[rows]).round(6), return_counts=True)
+        step = gaps[counts.argmax()] if gaps.size else 0
+        ticks, spread = _evenly_spaced(clock.ticks[rows], step, values[rows], own)
+        times = replace(clock, ticks=ticks).names()
+        times = [f"{name}: {time}" for time in times] if name else times
+        lines.append(_filled(times, spread, [sheet.names[at] for at in columns], own))
+    notes += _once_each(said)
+    return _joined(lines), _season(step, clock.unit)
+
+
+def _each_series(sheet: Sheet, clock: Clock, notes: list[Notice]) -> dict[str, Array]:
+    """The dated rows of each, by its name. A lone series has none."""
+    dated = np.flatnonzero(~np.isnan(clock.ticks))
+    if not (ids := series_ids(sheet, clock.ticks.tolist())):
+        return {"": dated}
+    rows = defaultdict(list)
+    for row in dated.tolist():
+        rows[" ".join(map(sheet.body[row].at, ids)) or "?"].append(row)
+    message = f"The file holds {len(rows):,} series, told apart by {some(sheet.names[at] for at in ids)}."
+    notes.append(Notice("several", f"{message} They are read one after another, and no window spans two."))
+    return {name: np.array(each) for name, each in rows.items()}
+
+
+def _once_each(said: dict[str, list[Notice]]) -> list[Notice]:
+    """What was noted about several series is told of the first."""
+    by_code = defaultdict(list)
+    for name, notes in said.items():
+        for note in notes:
+            by_code[note.code].append((name, note))
+    told = []
+    for (name, note), *others in by_code.values():
+        more = f" The like holds for {len(others):,} more." if others else ""
+        told.append(replace(note, message=f"Series {name}: {note.message}{more}") if name else note)
+    return told
+
+
+def _joined(lines: list[Line]) -> Line:
+    starts = [0, *accumulate(len(line.times) for line in lines[:-1])]
+    return Line(
+        [time for line in lines for time in line.times],
+        [
+            [value for part in parts for value in part]
+            for parts in zip(*(it.columns for it in lines), strict=True)
+        ],
+        [start + row for start, line in zip(starts, lines, strict=True) for row in line.filled],
+        starts=starts[1:],
+    )
 
 
 def _without_codes(values: Array, notes: list[Notice]) -> Array:
-    """Weather services write −99 or the like for a gap. It is one if it lies far under all the rest."""
+    """Instruments write −99, −200 or the like for a gap. It is one if it lies far under all the rest."""
     for column in values.T:
-        is_code = np.isin(column, _FOR_MISSING)
-        rest = column[~is_code & ~np.isnan(column)]
-        if is_code.any() and rest.size and column[is_code].max() < rest.min() - np.ptp(rest) / 2:
-            notes.append(
-                Notice("codes", f"Read {column[is_code][0]:g} as a gap, {counted(is_code.sum(), 'time')}.")
-            )
+        lowest = column.min(initial=np.inf, where=~np.isnan(column))
+        is_code, rest = column == lowest, column[column > lowest]
+        if not rest.size:
+            continue
+        is_repeated = lowest <= -99 and lowest % 1 == 0 and is_code.sum() > 2
+        is_far = lowest < rest.min() - np.ptp(rest) / 2 or (is_repeated and rest.min() >= 0)
+        if is_far and (is_repeated or lowest in _FOR_MISSING):
+            notes.append(Notice("codes", f"Read {lowest:g} as a gap, {counted(is_code.sum(), 'time')}."))
             column[is_code] = np.nan
     return values
 
 
-def _in_order(sheet: Sheet, clock: Clock, notes: list[Notice]) -> list[int]:
-    dated = [(tick, row) for row, tick in enumerate(clock.ticks) if tick is not None]
-    rises = [later > earlier for (earlier, _), (later, _) in pairwise(dated) if later != earlier]
-    if not all(rises):
-        how = "out of order" if any(rises) else "newest first"
+def _in_order(sheet: Sheet, ticks: Array, values: Array, rows: Array, notes: list[Notice]) -> Array:
+    """Of rows with one time, the fullest stays, and of those the last."""
+    jumps = np.diff(ticks[rows])
+    if (jumps < 0).any():
+        how = "out of order" if (jumps > 0).any() else "newest first"
         notes.append(Notice("sorted", f"The rows were {how}. They are now oldest first."))
-    kept = dict(sorted(dated))
-    repeats = [sheet.body[row] for tick, row in dated if kept[tick] != row]
-    if len(repeats) > max(3, len(dated) / 50):
+    rows = rows[np.lexsort((rows, (~np.isnan(values[rows])).sum(axis=1), ticks[rows]))]
+    is_kept = np.append(np.diff(ticks[rows]) > 0, True)
+    repeats = np.sort(rows[~is_kept])
+    left_out = [sheet.body[at] for at in repeats]
+    is_empty = np.isnan(values[repeats]).all(axis=1)
+    if (~is_empty).sum() > max(3, len(rows) / 50):
         raise InputError(
-            f"The same time comes again and again, as on line {lines_of(repeats)}. If the file holds several "
-            "series, keep the rows of one, or give each a column. If it lists events, add them up by day.",
+            f"The same time comes again and again, as on line {lines_of(left_out)}. "
+            "If the file holds several series, add a column that names each. If it lists events, add them "
+            "up by day.",
             "file",
         )
-    note_rows(notes, "repeated", "whose time comes again further down", repeats)
-    return list(kept.values())
+    note_rows(notes, "repeated", "whose time another row has too", left_out)
+    return np.asarray(rows[is_kept])
 
 
-def _evenly_spaced(
-    ticks: Array, step: float, clock: Clock, values: Array, notes: list[Notice]
-) -> tuple[list[str], Array]:
+def _evenly_spaced(ticks: Array, step: float, values: Array, notes: list[Notice]) -> tuple[Array, Array]:
     """A time that is skipped gets an empty row, unless skipping is the rule, as with a market's weekends."""
-    jumps = np.diff(ticks) / step
-    if np.allclose(jumps, 1, atol=0.05):
-        return clock.names, values
+    if not step or np.allclose(jumps := np.diff(ticks) / step, 1, atol=0.05):
+        return ticks, values
     places = np.append(0, jumps.round().cumsum())
     is_regular = np.allclose(jumps, jumps.round().clip(1), atol=0.05) and np.mean(jumps > 1.5) < 0.12
     if not is_regular or places[-1] > 1.3 * len(ticks):
         notes.append(Notice("uneven", "The times are not evenly spaced. Each row counts as one step."))
-        return clock.names, values
+        return ticks, values
     spread = np.full((int(places[-1]) + 1, values.shape[1]), np.nan)
     spread[places.astype(int)] = values
-    names = dict(zip(places.astype(int).tolist(), clock.names, strict=True))
-
-    def name(tick: float) -> str:
-        if clock.unit == "month":
-            return f"{int(tick // 12)}-{int(tick % 12) + 1:02}"
-        return (
-            str(EPOCH + timedelta(seconds=tick)).removeprefix("1970-01-01 ")[: len(clock.names[0])]
-            if clock.unit
-            else f"{tick:.12g}"
-        )
-
     notes.append(Notice("skipped", f"Added {counted(len(spread) - len(values), 'row')} for skipped times."))
-    return [names.get(at) or name(ticks[0] + at * step) for at in range(len(spread))], spread
+    return np.interp(np.arange(len(spread)), places, ticks).round(6), spread
 
 
 def carried_forward(values: Array) -> Array:
@@ -130,4 +164,4 @@ def _season(step: float, unit: str) -> int:
         return int(12 // step) if step else 0
     if unit != "second" or not step:
         return 0
-    return round((_DAY if step < _DAY else 7 * _DAY if step < 7 * _DAY else _YEAR) / step)
+    return round((DAY if step < DAY else 7 * DAY if step < 7 * DAY else 365.25 * DAY) / step)

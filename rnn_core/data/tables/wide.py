@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from rnn_core import limits
 from rnn_core.checks import some
+from rnn_core.data.tables.cells import content_of
 from rnn_core.data.tables.clocks import TIMES
 from rnn_core.data.tables.dates import is_date, month_of
-from rnn_core.data.tables.measurements import content_of
-from rnn_core.data.tables.parsing import Row, Table
+from rnn_core.data.tables.rows import Row, Table
 from rnn_core.errors import InputError, TooLargeError
 
 # Also Y1961, 1961 [YR1961] and a provisional 2019*.
@@ -72,7 +72,7 @@ def _turned(table: Table) -> Table:
     return replace(
         table,
         rows=[
-            Row(at + 1, [str(year) if are_years else header.at(at), *(row.at(at) for row in series)])
+            Row.of(at + 1, [str(year) if are_years else header.at(at), *(row.at(at) for row in series)])
             for at, year in wide.times.items()
         ],
         names=["Year" if are_years else "Date", *(months or _names_of(series, wide.others))],
@@ -133,13 +133,13 @@ def _year_by_year(table: Table, wanted: set[str]) -> Table:
     if len({year for _, year in years}) <= len(years) / 2:  # a survey has Q1 to Q4 and a year too
         return table
     wide.check_one_column_a_time()
-    limits.SERIES_ROWS.check(len(years) * len(months), "file")
+    limits.TABLE_ROWS.check(len(years) * len(months), "file")
 
     # A financial year, such as April to March, runs on into the next.
     is_financial = sum(late < early for early, late in pairwise(months)) == 1 and months[-1] < months[0]
     rows = [
         # Stars mark a value as missing or provisional.
-        Row(row.line, [f"{year + (is_financial and month < months[0])}-{month:02}", row.at(at).strip("*")])
+        Row.of(row.line, [f"{year + (is_financial and month < months[0])}-{month:02}", row.at(at).strip("*")])
         for row, year in years
         if year
         for at, month in sorted(wide.times.items(), key=lambda pair: is_financial or pair[1])
@@ -158,7 +158,7 @@ def _year_by_year(table: Table, wanted: set[str]) -> Table:
 
 def _split(table: Table, times_in: Callable[[list[str]], dict[int, int]]) -> _Wide | None:
     """At the first row that names such times."""
-    rows = [row for row in (Row(0, table.names or []), *table.rows) if row.cells]
+    rows = [row for row in (Row.of(0, table.names or []), *table.rows) if row.text]
     for at, row in enumerate(rows[:-1][: 1 if table.names else _MOST_TITLE_ROWS]):
         if times := times_in(row.cells):
             return _Wide(rows[:at], row, rows[at + 1 :], times)

@@ -89,6 +89,9 @@ export function chart({
       trace(rows, (row) => each[row], "actual", isSeries ? "" : channelColour(at)),
     ),
     !!backtest && trace(rows, forecast, "forecast"),
+    ...(line.starts ?? [])
+      .filter((row) => row > first && row < first + shown)
+      .map((row) => svg("path", { d: `M${left(row)} ${TOP}v${bounds.height}`, class: "divider" })),
     ...line.filled
       .filter((row) => row >= first && row < first + shown)
       .map((row) => trace([row], () => values[row], "filled dot")),

@@ -89,11 +89,18 @@ export function lineOf({ request, medium }) {
 }
 
 /** The window that ends before `end`. @param {Line} line @param {Medium} medium @param {number} end */
-export function windowAt({ times, columns, filled }, { window, horizon, column = 0, gives_row }, end) {
+export function windowAt(
+  { times, columns, filled, starts = [] },
+  { window, horizon, column = 0, gives_row },
+  end,
+) {
   const start = Math.max(0, end - window);
   const later = columns[column].slice(end, end + horizon);
   const isMeasured =
-    !gives_row && later.length === horizon && !filled.some((row) => row >= end && row < end + horizon);
+    !gives_row &&
+    later.length === horizon &&
+    !filled.some((row) => row >= end && row < end + horizon) &&
+    !starts.some((row) => row > start && row < end + horizon);
   return {
     times: times.slice(start, end),
     values: times.slice(start, end).map((_, at) => columns.map((each) => each[start + at])),

@@ -16,6 +16,7 @@ import { state } from "lens/train/state.js";
 // On the first task every cell gets everything right, which makes a dull race.
 const [FIRST_TASK, RACE_TASK] = ["negation", "counting"];
 const PASTED = "Pasted text";
+const SMALL = 20e6; // bytes
 
 /** @type {Choice} */
 let choice = { id: "" };
@@ -52,7 +53,10 @@ const open = newestOnly(async (isStale) => {
     store: "false",
   };
   const { columns = [] } =
-    dataset ?? last ?? (("file" in asked && (await upload(asked.file, pairs).catch(() => null))) || {});
+    dataset ??
+    last ??
+    (("file" in asked && asked.file.size < SMALL && (await upload(asked.file, pairs).catch(() => null))) ||
+      {});
   if (isStale()) return;
   last = dataset ?? last;
   state.dataset = dataset;
@@ -124,7 +128,7 @@ function change(name, value) {
   const kept = name === "task" || name === "kind" ? Object.fromEntries(settled) : choice.hints;
   // A guess about the kind must not change with the other choices.
   /** @type {Record<string, string>} */
-  const kind = last?.kind && name !== "kind" ? { kind: last.kind } : {};
+  const kind = last?.kind && last.read_as && name !== "kind" ? { kind: last.read_as } : {};
   if (name === "kind") last = null;
   choose({ file: choice.file, hints: { ...kind, ...kept, [name === "forecast" ? "columns" : name]: value } });
 }

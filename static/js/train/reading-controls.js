@@ -13,10 +13,12 @@ import { QUESTIONS } from "lens/reading.js";
  * @property {(name: string, value: string) => void} change
  */
 
+/** @type {Record<string, string>} */
 const KINDS = {
   text: "text",
   series: "a series over time",
   sensors: "labelled measurements",
+  rows: "a labelled series in each row",
   images: "pictures",
   audio: "sounds",
   video: "clips",
@@ -110,7 +112,7 @@ export function readingControls({ hints, last, columns, faulty, change }) {
   const [text, answer] = HEADINGS[hints.task || last?.task || ""] ?? HEADINGS.classify;
   const isAboutNumbers =
     ["day_first", "decimal", "window", "columns", "file"].includes(faulty) && !hints.task;
-  const kind = hints.kind || (last ? (last.kind ?? "text") : isAboutNumbers ? "" : "text");
+  const kind = hints.kind || (last ? (last.read_as ?? "text") : isAboutNumbers ? "" : "text");
   /** @type {Record<string, () => (HTMLElement | false | "")[]>} */
   const byKind = {
     text: () => [
@@ -152,6 +154,10 @@ export function readingControls({ hints, last, columns, faulty, change }) {
       number("window", "Window"),
       list("scaling", "Scaling", SCALINGS, last?.medium?.scaling),
     ],
+    rows: () => [
+      columns.length > 0 && list("answer_column", "Label", numbered, last?.answer_column),
+      list("scaling", "Scaling", SCALINGS, last?.medium?.scaling),
+    ],
     images: () => [
       !isFolders && list("answer_column", "Label", numbered, last?.answer_column),
       ...framing("only the ink, centred"),
@@ -159,15 +165,39 @@ export function readingControls({ hints, last, columns, faulty, change }) {
     video: () => framing("only what moves"),
   };
   const questions = Object.entries(QUESTIONS).filter(
-    ([name]) => hints[name] || name === faulty || (name === "encoding" && kind === "text"),
+    ([name]) => hints[name] || name === faulty || (name === "encoding" && last?.encoding),
   );
-  return html(
+  const levels = last?.notes?.some(({ code }) => code === "levels");
+  const reading = html(
     "div",
     { class: "reading" },
     list("kind", "It holds", KINDS, kind),
     byKind[kind]?.() ?? (faulty === "window" && number("window", "Window")),
+    levels && list("answer_column", "Labels from", { 1: "the outer folders", 2: "those inside them" }, 1),
     questions.map(([name, { label, choices }]) =>
-      list(name, label, choices, name === "encoding" ? "utf-8" : ""),
+      list(name, label, choices, name === "encoding" ? last?.encoding : ""),
     ),
+  );
+  return html("div", {}, reading, !hints.kind && doubt(last?.candidates ?? [], change));
+}
+
+/** @param {NonNullable<DatasetDetails["candidates"]>} candidates @param {Upload["change"]} change */
+function doubt(candidates, change) {
+  const buttons = candidates.map(({ kind, evidence }, at) =>
+    html(
+      "button",
+      { "aria-pressed": String(at === 0), onclick: () => change("kind", kind) },
+      html("b", {}, KINDS[kind]),
+      html("small", {}, `since ${evidence}`),
+    ),
+  );
+  return (
+    candidates.length > 1 &&
+    html(
+      "div",
+      { id: "doubt", role: "group" },
+      html("b", {}, "Which is it? The first is shown below."),
+      buttons,
+    )
   );
 }
