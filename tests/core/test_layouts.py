@@ -215,3 +215,14 @@ def test_thirty_rows_give_a_model_that_knows_them():
     model = rnn_core.train(FOLDER / "thirty_rows.csv")
     texts, labels = zip(*dataset.examples, strict=True)
     assert np.mean(np.array(rnn_core.trace(list(texts), model=model).predictions) == labels) >= 0.9
+
+
+def test_a_slip_at_a_tables_edge_does_not_change_what_it_is():
+    rows = (FOLDER / "series_a_row.csv").read_bytes()
+    assert read("a.csv", rows.replace(b"\n", b",\n").replace(b"\r", b""))[1].read_as == "rows"
+    with pytest.raises(InputError, match="Line 1 has “about"):
+        read("a.csv", b"about " + rows)
+    months = (FOLDER / "year_number_month.csv").read_bytes().replace(b"184.4", b"n/a", 1)
+    dataset, account = read("a.csv", months + b"\nTotal,9000")
+    assert (dataset.features, len(dataset.line.times)) == (["Units"], 35)
+    assert "Left out 2 rows around the table" in notes_of(account)

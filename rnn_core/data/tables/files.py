@@ -133,4 +133,4 @@ class DataFile:
             return self._another(name)
         tried = f"the encoding {self.encoding}" if self.encoding else "UTF-8 or Windows-1252"
         fix = "Save it as UTF-8, or choose its encoding: utf-8, utf-16 or windows-1252."
-        return InputError(f"The file is not text in {tried}. {fix}", "encoding")
+        return InputError(f"The file is not text in {tried}, or it holds NUL bytes. {fix}", "encoding")

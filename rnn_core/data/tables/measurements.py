@@ -27,6 +27,7 @@ from rnn_core.data.tables.separated import SEPARATORS, find_separator
 from rnn_core.errors import InputError
 
 _SAMPLE, _BLOCK = 60, 2000  # rows
+_SUMMARY = re.compile("(grand )?total|sum|average|mean", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -183,6 +184,11 @@ def sheet_of(table: Table) -> Sheet:
     width = max((len(row.cells) for row in sample), default=0)
     found = [Counter(map(cache(content_of), cells)) for cells in _columns(sample, width)]
     contents = [max(each, key=lambda content: each[content] * (content != "nothing")) for each in found]
+    if contents[-1:] == ["nothing"] and not table.names:  # some programs end each line with a separator
+        width = min(
+            width, max(len(Row(0, row.text.rstrip(row.separator), row.separator).cells) for row in rows)
+        )
+        del contents[width:]
     measured = [at for at, content in enumerate(contents) if content in ("number", "date")][:8]
     is_like_one = "date" in contents and any(LIKE_A_NUMBER.fullmatch(cell) for cell in sample[0].cells)
     if "number" not in contents and not is_like_one:
@@ -192,13 +198,20 @@ def sheet_of(table: Table) -> Sheet:
 
     def is_data(row: Row) -> bool:
         held = [content_of(row.at(at)) for at in measured]
-        return "text" not in held[:1] and ("number" in held or ("date" in held and len(row.cells) == width))
+        has_fractions = held.count("number") > 2 and "." in row.at(measured[-1])  # which no header has
+        if _SUMMARY.fullmatch(row.at(0)) or ("text" in held[:1] and not has_fractions):
+            return False
+        return "number" in held or ("date" in held and len(row.cells) == width)
+
+    def merit(row: Row) -> tuple[int, bool]:
+        names = {cell for cell in row.cells if cell.casefold() not in MISSING}
+        return min(width, len(names)), not row.at(0)[:1].isdigit()
 
     start = next((at for at, row in enumerate(rows) if is_data(row)), 0)
     stop = next((at + 1 for at in reversed(range(len(rows))) if is_data(rows[at])), len(rows))
     # The fullest row above the body names the columns. Of equals, the nearest that repeats no name.
     above = [row for row in reversed(rows[:start]) if row.filled > width / 2 or row.filled == width - 1 > 0]
-    heading = max(above, key=lambda row: min(width, len({*row.cells} - {""})), default=None)
+    heading = max(above, key=merit, default=None)
     given = table.names or (heading.cells if heading else [])
     names = [(given[at][:60] if at < len(given) else "") or f"column {at + 1}" for at in range(width)]
     repeated = {row for row in rows[start:stop] if given and row.at(0) == given[0] and row.cells == given}
