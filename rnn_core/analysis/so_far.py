@@ -13,7 +13,7 @@ from rnn_core.network.layers import Readout
 from rnn_core.network.passes import Forward
 from rnn_core.tracing.record import Trace
 
-_MOST_WORK = 400_000_000  # multiplications
+_MOST_WORK = 200_000_000  # multiplications
 _MOST_STEPS = 20_000  # in all the beginnings that are run again
 
 
@@ -22,7 +22,7 @@ def outputs_so_far(trace: Trace, rows: range) -> Array | None:
     y, steps = trace.values["y"], trace.mask.shape[1]
     if y.ndim != 2 or trace.network.output == "linear" or steps < 2 or trace.feed.decoder:
         return None
-    if len(rows) * steps * y.shape[1] > _MOST_WORK // 1000:
+    if len(rows) * steps * y.shape[1] > _MOST_WORK // 500:
         return None
     readout = _readout_of_a_running_state(trace)
     return _from_each_state(trace, rows, readout) if readout else _from_each_beginning(trace, rows)
@@ -64,7 +64,8 @@ def _from_each_beginning(trace: Trace, rows: range) -> Array | None:
     is_tied_to_places = bool(trace.feed.holds or trace.feed.cuts)
     if any(isinstance(layer, Flatten) for layer in trace.network.layers) or trace.feed.batch.kept:
         return None
-    most = min(_MOST_WORK // trace.plan.work_for(1), _MOST_STEPS // steps) // len(rows)
+    work_a_row = steps * (trace.parameters - _embedded(trace)) + 1
+    most = min(_MOST_WORK // work_a_row, _MOST_STEPS // steps) // len(rows)
     if most < 2 or (is_padded_in_front and is_tied_to_places):
         return None
 
@@ -79,6 +80,11 @@ def _from_each_beginning(trace: Trace, rows: range) -> Array | None:
         logits = trace.network.forward(feed, trace.weights).values["logits"]
         y[at, ends] = losses.outputs(logits, trace.network.output)
     return y
+
+
+def _embedded(trace: Trace) -> int:
+    """These parameters are looked up, and never multiplied."""
+    return trace.weights["embedding"].size if "embedding" in trace.weights else 0
 
 
 def _beginnings(trace: Trace, row: int, ends: Array, is_padded_in_front: bool) -> Feed:

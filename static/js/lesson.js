@@ -112,7 +112,7 @@ function choose(option) {
   showProgress();
   if (isEarned) return;
   find("#try").scrollIntoView({ block: "nearest" });
-  if (isNarrow()) showSubject(find("#task"), panelsByWeight());
+  if (isNarrow()) showSubject([find("#task")], panelsByWeight());
 }
 
 function showProgress() {
@@ -142,7 +142,7 @@ function showProgress() {
   if (isLast) noteProgress(name, { step: 0, isFinished: true });
   openDrawer("controls");
   for (const part of ["#onward", "#result"]) find(part).scrollIntoView({ block: "nearest" });
-  if (isNarrow()) showSubject(find("#reveal"));
+  if (isNarrow()) showSubject(findAll("#reveal, #say").reverse());
 }
 
 /** @param {number[]} outdated */
@@ -206,7 +206,7 @@ const askAgain = keepAsking({
     showProblem(error);
     outcome = answer;
     showProgress();
-    if (answer && isOpening) showSubject(find("#say"), panelsByWeight());
+    if (answer && isOpening) showSubject([find("#say")], panelsByWeight());
     isOpening &&= !answer;
   },
   busy: find("#result"),

@@ -64,6 +64,8 @@ def test_the_gallery_and_the_search(lens):
     lens.type("vanish", into="#question-search")
     assert "vanishing" in lens.questions()
     assert "code" not in lens.questions()
+    lens.type("where the state goes", into="#question-search")
+    assert "states" in lens.questions()
     lens.type("pizza", into="#question-search")
     assert "No question" in lens.text("#questions .hint")
 
@@ -73,6 +75,7 @@ def test_on_a_phone_one_types_without_a_drawer(lens):
     lens.visit("")
     assert lens.boxes("#sentences")[0]["bottom"] < 300
     lens.type("not bad at all")
+    assert lens.boxes("#so-far")[0]["bottom"] < 600
     assert lens.text("#said li").startswith("positive")
     lens.open(hidden="batch,sentences")
     lens.click("#show-hidden")
@@ -91,7 +94,8 @@ def test_a_slide_is_its_subject_in_type_that_the_back_row_can_read(lens):
         assert lens.data("main .panel:visible", "panel") == [(slide["caption"],)]
         assert lens.page.evaluate(LEAST_TYPE) >= 20
         assert lens.page.is_hidden(".rail.controls")
-        lens.press("PageDown")
+        lens.page.dispatch_event("#slide-on", "click")
+        lens.drawn()
     lens.click("#end-slides")
     assert lens.page.locator("main .panel:visible").count() == 5
     assert lens.page.evaluate("document.body.currentCSSZoom") == 1

@@ -24,7 +24,7 @@ export function mountGallery() {
     const model = storedModels.find(({ id }) => id === dataset?.model);
     if (example || model || event.target === dialog) dialog.close();
     if (example) openExample(example);
-    if (model) openModel(model);
+    if (model && model !== storedModel(store.request)) openModel(model); // or what was typed would go
   });
   dialog.addEventListener("change", () => dialog.close());
   dialog.addEventListener("keydown", (event) => event.stopPropagation()); // from the player's keys

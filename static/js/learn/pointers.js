@@ -43,9 +43,11 @@ function elementAt(target) {
   return pictures.find((each) => !each.closest(".withheld"));
 }
 
-/** Scrolls to the first panel that `text` points at. @param {HTMLElement} text @param {Element[]} otherwise */
-export function showSubject(text, otherwise = []) {
-  const named = findAll("[data-points]", text).map(({ dataset }) => elementAt(dataset.points ?? ""));
+/** Scrolls to the first panel that `texts` point at. @param {HTMLElement[]} texts @param {Element[]} otherwise */
+export function showSubject(texts, otherwise = []) {
+  const named = texts
+    .flatMap((text) => findAll("[data-points]", text))
+    .map(({ dataset }) => elementAt(dataset.points ?? ""));
   const candidates = [...named, ...otherwise];
   const panel = candidates
     .map((each) => /** @type {HTMLElement | undefined} */ (each?.closest("main [data-panel]")))

@@ -54,7 +54,8 @@ function note() {
 }
 
 function panels() {
-  return findAll("main [data-panel]:not([hidden], .withheld)");
+  const top = (/** @type {Element} */ panel) => panel.getBoundingClientRect().top;
+  return findAll("main [data-panel]:not([hidden], .withheld)").sort((a, b) => top(a) - top(b));
 }
 
 /** How far the panel has gone under the bars at the top, in its own pixels. @param {HTMLElement} panel */

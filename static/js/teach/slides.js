@@ -8,6 +8,7 @@ import { store } from "lens/store.js";
 
 /** The least type is 9.5 px, and a window of this size, spread over 1920×1080, makes that 20. */
 const STAGE = { width: 905, height: 509, narrowest: 780 };
+const SLACK = 40; // pixels of a panel's margin
 const PANELS = ["network", "batch", "state", "output", "gradient"];
 
 /** What a moment is about, if nobody has said. @param {Partial<View>} view */
@@ -92,7 +93,10 @@ export function mountSlideshow() {
   addEventListener("keydown", (event) => {
     if (!store.slides || !["PageUp", "PageDown"].includes(event.key)) return;
     event.preventDefault();
-    advance(event.key === "PageUp" ? -1 : 1);
+    const by = event.key === "PageUp" ? -1 : 1;
+    // What is taller than the screen is shown in parts.
+    if ((by > 0 ? unseenBelow() : scrollY) > SLACK) scrollBy(0, by * 0.6 * innerHeight);
+    else advance(by);
   });
   store.on(["slides"], () => {
     bar.hidden = !store.slides;
@@ -103,9 +107,16 @@ export function mountSlideshow() {
     find("#slide-back").toggleAttribute("disabled", at === 0);
     find("#slide-on").toggleAttribute("disabled", at === list.length - 1);
   });
+  const noteMore = () => bar.classList.toggle("more-below", Boolean(store.slides) && unseenBelow() > SLACK);
+  addEventListener("scroll", noteMore);
+  new ResizeObserver(noteMore).observe(find("main"));
   store.on(["slides", "selected"], showSubject);
   store.on(["run", "cell"], fillTheScreen);
   addEventListener("resize", fillTheScreen);
+}
+
+function unseenBelow() {
+  return document.documentElement.scrollHeight - innerHeight - scrollY;
 }
 
 function showSubject() {

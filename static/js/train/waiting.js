@@ -8,7 +8,7 @@ import { unfolded } from "lens/train/network.js";
 import { valueAt } from "lens/train/recipe.js";
 import { state } from "lens/train/state.js";
 
-const [MOST_STEPS, HEIGHT] = [10, 110];
+const [MOST_STEPS, HEIGHT] = [11, 110];
 
 export function mountWaiting() {
   const draw = () => {
@@ -36,11 +36,14 @@ export function mountWaiting() {
   addEventListener("resize", draw);
 }
 
-/** The start of the first example. @param {DatasetDetails} dataset */
-function tokensOf({ preview, medium, tokenizer }) {
-  if (medium) return range(1, 7).map((step) => `step ${step}`);
+/** The first example, without its middle if it is long. @param {DatasetDetails} dataset */
+function tokensOf({ preview, medium, tokenizer, task, vectors }) {
   const text = String(valueAt("probe") || preview[0][0]).trim() || "…";
-  return (tokenizer === "characters" ? [...text] : text.split(/\s+/)).slice(0, MOST_STEPS);
+  const isByLetter = tokenizer === "characters" && task !== "tag";
+  const words = isByLetter ? [...text] : text.split(/\s+/);
+  const all = medium ? range(0, vectors[0].length).map((step) => `step ${step}`) : words;
+  const end = Math.floor(MOST_STEPS / 2);
+  return all.length <= MOST_STEPS ? all : [...all.slice(0, end), "…", ...all.slice(-end)];
 }
 
 /** @param {number} width */

@@ -30,11 +30,11 @@ export function mountArithmetic(element) {
       backward ? "The gradients at " : "The step at ",
       word,
       isSkipped && html("small", {}, " is masked: the states are handed on"),
-      run.before && html("small", {}, " as the edits changed it"),
+      run.before && html("small", {}, ": by how much the edits changed each number"),
     );
     const sheet = new Sheet(run, find("h3", element).clientWidth || 260, backward ? "gradients" : "values");
-    sheet.workOut(lane, step);
-    if (!backward) sheet.listWeights(lane);
+    sheet.workOut(lane, step, isSkipped);
+    if (!backward && !isSkipped && !run.before) sheet.listWeights(lane);
     const { width, height, elements, regions } = sheet;
     surface.show({ width, height, elements, regions, description: "The numbers of this step." });
   });
@@ -54,13 +54,15 @@ class Sheet {
     this.kind = kind;
   }
 
-  /** @param {Lane} lane @param {number} step */
-  workOut(lane, step) {
+  /** @param {Lane} lane @param {number} step @param {boolean} isSkipped */
+  workOut(lane, step, isSkipped) {
     const whole = new Operations(this.run, lane, step, -1);
     const carried = lane.carried.map((name) => ({ name, previous: true }));
-    for (const read of [...(lane.reads_input ? [{ name: "x" }] : []), ...carried])
+    const states = lane.states.map((name) => ({ name }));
+    const input = lane.reads_input ? [{ name: "x" }] : [];
+    for (const read of isSkipped ? [...carried, ...states] : [...input, ...carried])
       this.#value(whole, read, whole.symbol(read, this.kind));
-    for (const at of range(0, whole.names.length)) {
+    for (const at of range(0, isSkipped ? 0 : whole.names.length)) {
       const operation = new Operations(this.run, lane, step, at);
       if (!operation.equation) continue;
       const { name, block } = operation.equation.out;
@@ -71,7 +73,10 @@ class Sheet {
       const read =
         lane.classic && operandsIn(operation.equation.expression).find((each) => each.block != null);
       const line = read && lane.gates.length > 0 ? `, line ${Number(read.block) + 1}` : "";
-      const title = this.kind === "values" && !isHeld ? equation + line : whole.symbol(made, this.kind);
+      const title =
+        this.kind === "values" && !isHeld && !this.run.before
+          ? equation + line
+          : whole.symbol(made, this.kind);
       this.#value(whole, made, isHeld ? `${title}, held by an edit` : title);
     }
   }
@@ -93,7 +98,7 @@ class Sheet {
     const [{ lane }, [name, steps]] = [operations, operations.locate(value)];
     if (!this.run.has(this.kind, name)) return;
     const [position, { size, width }] = [[store.row, ...steps], this.run.tensor(this.kind, name)];
-    this.#title(title, "symbol");
+    this.#title(this.run.before ? `Δ${title}` : title, "symbol");
     if (size.length - position.length === 2) {
       const columns = size[size.length - 1];
       const height = columns <= MOST_COLUMNS ? Math.min(MOST_ROWS, size[size.length - 2]) * CELL : MATRIX;

@@ -3,6 +3,8 @@
 import { find, findAll, html } from "lens/dom.js";
 import { count } from "lens/format.js";
 
+const SUGGESTED = ["influence", "states", "what-if"];
+
 /**
  * @param {HTMLElement} element
  * @param {Record<string, Tool[]>} groups
@@ -26,16 +28,18 @@ export function mountQuestions(element, groups, choose) {
   }
 
   const show = () => {
-    const typed = search.value.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-    const found = offered.filter(({ id }) => typed.every((word) => words.get(id)?.includes(word)));
+    // By the starts of its words, so that “mattered” finds “matter”.
+    const typed = (search.value.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => word.slice(0, 5));
+    const wanted = typed.filter((word, at) => word.length > 3 || at === typed.length - 1);
+    const hits = offered.map(({ id }) => wanted.filter((word) => words.get(id)?.includes(word)).length);
+    const found = offered.filter((_, at) => hits[at] >= Math.min(wanted.length, Math.max(1, ...hits)));
     for (const button of findAll("button", list))
       button.hidden = !found.some(({ id }) => id === button.dataset.tool);
     for (const group of findAll("div", list)) group.hidden = !group.querySelector("button:not([hidden])");
     search.placeholder = `Search ${count(offered.length, "question")}`;
-    if (list.hidden)
-      hint.textContent =
-        "Ask where the state goes, which words matter, or what one step of descent would do.";
-    else hint.textContent = found.length ? "" : "No question about this run has those words. Try fewer.";
+    const examples = offered.filter(({ id }) => SUGGESTED.includes(id)).map(({ question }) => question);
+    if (list.hidden) hint.textContent = examples.join(" ");
+    else hint.textContent = found.length ? "" : "No question about this run has those words. Try others.";
   };
   const open = () => {
     list.hidden = false;

@@ -38,7 +38,9 @@ export function mountSoFar(element) {
     const told = changesIn(guesses).map(
       ({ step, output }) => `${run.outputName(output)} from “${run.word("encoder", store.row, step)}”`,
     );
-    const title = timeline.gutter > 100 ? "Its guess so far" : "So far";
+    const isSampled = run.realSteps("encoder", store.row).some((step) => !guessAt(run, store.row, step));
+    const title =
+      timeline.gutter > 100 ? (isSampled ? "Its guess, at some steps" : "Its guess so far") : "So far";
     const note = hasTwoAnswers ? fit(`↑ ${run.outputName(1)}, ↓ ${run.outputName(0)}`, 164, 10) : "";
     const drawn = hasTwoAnswers ? swing(run, guesses) : bars(run, guesses);
     fill(
@@ -50,7 +52,9 @@ export function mountSoFar(element) {
 
 /** @param {Guess[]} guesses */
 function changesIn(guesses) {
-  return guesses.filter(({ output }, at) => output !== guesses[at - 1]?.output);
+  return guesses.filter(
+    ({ step, output }, at) => output !== guesses[at - 1]?.output || step > guesses[at - 1].step + 1,
+  );
 }
 
 /** Up for one answer and down for the other, as far as it is sure. @param {Run} run @param {Guess[]} guesses */
@@ -103,7 +107,8 @@ function named(run, guesses, level) {
   const hasShares =
     isRoomy && guesses.every((guess) => widthOf(withShare(guess), 11) <= timeline.columnWidth - 3);
   return starts.map((guess, at) => {
-    const stop = isRoomy ? guess.step + 1 : (starts[at + 1]?.step ?? guesses[guesses.length - 1].step + 1);
+    const last = guesses.findLast(({ step }) => step < (starts[at + 1]?.step ?? Infinity)) ?? guess;
+    const stop = last.step + 1;
     const { x, width } = overSteps("encoder", [guess.step, stop], 0, 0);
     const name = run.outputName(guess.output);
     const text = hasShares ? withShare(guess) : fit(name, width - 3, 11);
