@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import regex
@@ -126,8 +127,18 @@ def build_vocabulary(
     return {token: number for number, token in enumerate(dict.fromkeys([*reserved, *order]), start=1)}
 
 
+class FixedVocabulary(dict[str, int]):
+    """A stored model's, which nothing changes. Every trace needs it the other way round too."""
+
+    @cached_property
+    def by_id(self) -> dict[int, str]:
+        return words_by_id(dict(self))
+
+
 def words_by_id(vocabulary: Mapping[str, int]) -> dict[int, str]:
     """Unknown words share their stand-in's id, which belongs to the first word that has it."""
+    if isinstance(vocabulary, FixedVocabulary):
+        return vocabulary.by_id
     return {number: word for word, number in reversed(list(vocabulary.items()))}
 
 

@@ -226,3 +226,43 @@ def test_a_slip_at_a_tables_edge_does_not_change_what_it_is():
     dataset, account = read("a.csv", months + b"\nTotal,9000")
     assert (dataset.features, len(dataset.line.times)) == (["Units"], 35)
     assert "Left out 2 rows around the table" in notes_of(account)
+
+
+def test_what_only_tells_the_series_apart_is_not_forecast():
+    rows = [
+        [day, f"c{at % 20}", f"s{at // 20}", 1000 + at, 7 * at + step]
+        for step, day in enumerate(DAYS[:20])
+        for at in range(40)
+    ]
+    dataset, account = read("a.csv", table(["date", "county", "state", "fips", "cases"], *rows))
+    assert (dataset.features, len(dataset.line.starts)) == (["cases"], 39)
+    assert "Other series are trained on at the same times" in notes_of(account)
+
+
+def test_a_class_may_be_called_train_and_a_test_folder_is_no_class():
+    files = {f"all/{label}/{at}.png": picture("red") for label in ("ship", "train") for at in range(2)}
+    assert {label for _, label in read("a.zip", zipped(files))[0].examples} == {"ship", "train"}
+    files = {name.replace("all/", "train/"): it for name, it in files.items()} | {
+        "test/9.png": picture("red")
+    }
+    dataset, account = read("a.zip", zipped(files))
+    assert (len(dataset.examples), "“9.png”" in notes_of(account)) == (4, True)
+
+
+def test_a_column_that_is_mostly_empty_is_no_label():
+    rows = [[f"flight {at} was so late", "xyz"[at % 3], "ab"[at % 2] * (at < 4)] for at in range(60)]
+    assert len(read("a.csv", table(["text", "mood", "gold"], *rows))[0].examples) == 60
+
+
+def test_the_quirks_of_well_known_files():
+    air = [f"{day};{hour:02}.00.00;{hour},5;;" for day in DAYS[:3] for hour in range(24)]
+    assert read("a.csv", "\n".join(["Date;Time;CO;;", *air]).encode())[0].line.times[1] == "2020-01-01 01:00"
+    walks = [
+        [33, ["Jog", "Sit"][at // 100], 10**9 + 50 * at, np.sin(at / 9), f"{np.cos(at / 9)};"]
+        for at in range(200)
+    ]
+    assert read("a.txt", table(*walks), kind="sensors")[0].examples[0].source[0, -2:].tolist() == [0, 1]
+    reviews = "\n".join(f"__label__{at % 2} Title: well, review {at}" for at in range(9))
+    assert read("a.txt", reviews.encode())[0].examples[1] == ("Title: well, review 1", "1")
+    with pytest.raises(InputError, match="needs a label"):
+        read("a.csv", table([f"pixel{at}" for at in range(64)], *[range(at, at + 64) for at in range(30)]))

@@ -25,7 +25,8 @@ _PICTURES = {".png", ".apng", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", 
 _USUAL_SIZES, _SAMPLE, _PLAYABLE = {"images": 16, "video": 10}, 12, 4
 _LAYOUT = "Give a folder for each label, with pictures, sounds or animated GIFs in it."
 _NO_LABEL = re.compile(
-    r"(train|test|val|valid|validation|dev|eval)(ing)?|.*[ _-](train|test)|(train|test)(ing)?[ _-]?(set|data)"
+    r"(train|test|val|valid|validation|dev|eval)(ing)?|.*[ _-](train|test|pred)"
+    r"|(train|test)(ing)?[ _-]?(set|data)"
     r"|(fold|part|split|batch|speaker|subject|person|user|actor|session)[ _-]?\d+",
     re.IGNORECASE,
 )
@@ -70,6 +71,9 @@ def read_folders(
     reader: Any = {"audio": audio, "images": images, "video": video}[kind]
     limits.DECODED.check(sum(cost for _, cost in each(reader.cost)), "file")
     labels = _labels(files, hints, notes)
+    if unlabelled := files.keys() - labels:
+        skipped["It is in no label's folder"] = sorted(path.name for path in unlabelled)
+        files = {path: files[path] for path in labels}
 
     medium = Medium("audio") if kind == "audio" else _looked_at(kind, each(reader.decode), hints)
     prepare: Callable[[Array], Array] = {
@@ -103,15 +107,13 @@ def _some_of(paths: Collection[PurePosixPath]) -> list[PurePosixPath]:
 
 def _labels(paths: Collection[PurePosixPath], hints: Hints, notes: list[Notice]) -> dict[PurePosixPath, str]:
     """The outermost folder that tells the files apart, and is no part of a split such as train and test."""
-    folders = {path: [name for name in path.parts[:-1] if not _NO_LABEL.fullmatch(name)] for path in paths}
-    if len({tuple(names) for names in folders.values()}) < 2:  # then those names are the labels
-        folders = {path: list(path.parts[:-1]) for path in paths}
-    deepest = max(map(len, folders.values()), default=0)
+    folders = {path: path.parts[:-1] for path in paths}
     levels = [
-        {path: (names[: level + 1] or [path.parent.name])[-1] for path, names in folders.items()}
-        for level in range(deepest)
+        {path: names[depth] for path, names in folders.items() if len(names) > depth}
+        for depth in range(max(map(len, folders.values()), default=1))
     ]
-    levels = [labels for labels in levels if len({*labels.values()}) > 1] or levels[-1:] or [{}]
+    varied = [labels for labels in levels if len({*labels.values()}) > 1] or levels[-1:]
+    levels = [labels for labels in varied if not all(map(_NO_LABEL.fullmatch, {*labels.values()}))] or varied
     if (hints.answer_column or "1") not in [str(level + 1) for level in range(len(levels))]:
         message = f"In a zip, this is the level of folders that holds the labels: 1 to {len(levels)}."
         raise InputError(message, "answer_column")

@@ -9,11 +9,11 @@ import numpy as np
 from rnn_core.checks import some
 from rnn_core.data.sets import pictures, sensors, series_in_rows
 from rnn_core.data.sets.hints import Candidate, Hints, ReadAs
-from rnn_core.data.tables.clocks import TIMES, series_ids, time_columns
+from rnn_core.data.tables.clocks import TIMES, series_ids, time_columns, written_times
 from rnn_core.data.tables.measurements import Sheet
 
 _OF_TEXTS = "text|sentence|words?|tokens?|review|tweet|message|comment|source|input|headline|title"
-_FEWEST_STEPS, _MOST_LABELS = 12, 60
+_FEWEST_STEPS, _MOST_CHANNELS, _MOST_LABELS = 12, 56, 60
 
 
 def candidates(sheet: Sheet, hints: Hints) -> list[Candidate]:
@@ -94,7 +94,7 @@ class _Table:
         steps = series_in_rows.step_columns(self.sheet, series_in_rows.label_column(self.sheet, self.hints))
         corner = np.array([self.sheet.first_numbers(at) for at in steps[:40]])
         across, down = (np.abs(np.diff(corner, axis=axis)).mean() for axis in (0, 1))
-        return evidence if across < 1.1 * down else ""
+        return evidence if across < 1.1 * down or len(steps) > _MOST_CHANNELS else ""
 
     def words(self) -> str:
         sheet, measured = self.sheet, self.measured
@@ -110,10 +110,10 @@ class _Table:
         return ""
 
     def several_series(self) -> str:
-        if not (self.measured and self.is_dated and len(self.clock) == 1 and self.label is not None):
+        if not (self.measured and self.is_dated and len(self.clock) == 1):
             return ""
-        is_of_ids = series_ids(self.sheet, [*self.sheet.cells(self.clock[0])]) == [self.label]
-        return f"each date comes once for each {self._names(self.label)}" if is_of_ids else ""
+        ids = series_ids(self.sheet, written_times(self.sheet))
+        return f"each date comes once for each {self._names(*ids)}" if ids else ""
 
     def named_labels(self) -> str:
         return self.labelled_measurements() if self.label in self.sheet.named(sensors.LABELS) else ""

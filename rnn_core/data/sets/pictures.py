@@ -10,7 +10,7 @@ from rnn_core.data.media.medium import LARGEST_SIZE, Medium
 from rnn_core.data.sets.dataset import Dataset, Example
 from rnn_core.data.sets.hints import Hints, note_rows
 from rnn_core.data.sets.sensors import label_column
-from rnn_core.data.tables.cells import MISSING
+from rnn_core.data.tables.cells import MISSING, number
 from rnn_core.data.tables.measurements import Sheet
 from rnn_core.errors import InputError, Notice
 
@@ -19,12 +19,17 @@ _SMALLEST = 6
 
 def has_pixels(sheet: Sheet) -> bool:
     side = isqrt(len(sheet.names) - 1)
-    return (
-        "date" not in sheet.contents
-        and side >= _SMALLEST
-        and side**2 == len(sheet.names) - 1 <= len(sheet.numeric)
-        and not any(cell.startswith("-") for column in sheet.sample[1:-1] for cell in column[:20])
-    )
+    if len(sheet.named(r"pixel_?\d+")) >= _SMALLEST**2:
+        return True
+    if (
+        "date" in sheet.contents
+        or side < _SMALLEST
+        or not side**2 == len(sheet.names) - 1 <= len(sheet.numeric)
+    ):
+        return False
+    # Pixels are whole numbers, or shares of 1.
+    some = np.array([number(cell, "point") or 0 for column in sheet.sample[1:-1] for cell in column[:5]])
+    return bool(some.min() >= 0 and (some.max() <= 1 or not (some % 1).any()))
 
 
 def read_pixels(name: str, sheet: Sheet, hints: Hints, notes: list[Notice]) -> tuple[Dataset, int]:

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rnn_core.arrays import Array
+from rnn_core.checks import some
 from rnn_core.data.media.medium import Change, Line, Medium
 from rnn_core.data.media.series import changes
 from rnn_core.data.sets.dataset import Dataset, Example
 from rnn_core.data.sets.hints import Hints
-from rnn_core.data.tables.clocks import quantities, time_columns
+from rnn_core.data.tables.clocks import quantities, series_ids, time_columns, written_times
 from rnn_core.data.tables.measurements import Sheet
 from rnn_core.data.tables.timing import read_line
 from rnn_core.errors import InputError, Notice
@@ -29,11 +30,25 @@ def chosen_columns(sheet: Sheet, hints: Hints) -> list[int]:
         return list(dict.fromkeys(sheet.column(name, "columns") for name in hints.column_names))
     # One that cannot be read is chosen all the same, so that the refusal names it.
     values = sorted(quantities(sheet) + sheet.unreadable) or sorted({*sheet.numeric} - {*time_columns(sheet)})
+    values = _varying_within_a_series(sheet, values) or values
     if not values:
         raise InputError("Beside the time, there is no column of numbers. Add one.", "file")
     named = [at for at in sheet.named("close.*|(obs_)?value|target|y") if at in values]
     most = max(map(sheet.variety, values))  # a shop's number, a flag or a month has few
     return (named + [at for at in values if sheet.variety(at) > min(31, most / 2)])[:1]
+
+
+def _varying_within_a_series(sheet: Sheet, columns: list[int]) -> list[int]:
+    """Among several series, a shop's number varies too, but only from one to the next."""
+    if len(columns) < 2 or not (ids := series_ids(sheet, written_times(sheet))):
+        return columns
+    seen: dict[tuple[str, ...], list[str]] = {}
+    varying = set()
+    for row in sheet.body[:50_000]:
+        cells = list(map(row.at, columns))
+        first = seen.setdefault(tuple(map(row.at, ids)), cells)
+        varying |= {at for at, cell, other in zip(columns, cells, first, strict=True) if cell != other}
+    return sorted(varying)
 
 
 def read_series(name: str, sheet: Sheet, columns: list[int], hints: Hints, notes: list[Notice]) -> Dataset:
@@ -46,9 +61,15 @@ def read_series(name: str, sheet: Sheet, columns: list[int], hints: Hints, notes
         "series",
         window=hints.window or max(2, min(usual, length // 4)),
         horizon=hints.horizon or 1,
-        change=hints.change or _fitting_change(np.array(line.columns[0][: line.unseen_from])),
+        change=hints.change
+        or _fitting_change(np.array(line.columns[0][: min([line.unseen_from, *line.starts])])),
         scaling=hints.scaling or "z-score",
     )
+    if line.starts:
+        message = (
+            f"The test is the last fifth of all those rows, from {some([line.times[line.unseen_from]])} on."
+        )
+        notes.append(Notice("split", f"{message} Other series are trained on at the same times."))
     if (every := _stride(line, medium)) > 1:
         message = f"Of {len(line.times):,} rows, a window ends at one in {every}, from the first to the last."
         notes.append(Notice("sample", f"{message} Those are trained on and scored."))

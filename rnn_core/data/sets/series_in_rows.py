@@ -11,7 +11,7 @@ from rnn_core.data.media.medium import Medium
 from rnn_core.data.sets.dataset import Dataset, Example
 from rnn_core.data.sets.hints import Hints, note_rows
 from rnn_core.data.sets.sensors import LABELS
-from rnn_core.data.tables.cells import MISSING
+from rnn_core.data.tables.cells import MISSING, number
 from rnn_core.data.tables.measurements import Sheet
 from rnn_core.data.tables.rows import Row
 from rnn_core.data.tables.timing import carried_forward
@@ -57,7 +57,7 @@ def read_ts(name: str, content: str, hints: Hints, notes: list[Notice]) -> Datas
         raise InputError("Only a .ts file with class labels and without time stamps is read.", "file")
     limits.SET_NUMBERS.check(content.count(","), "file")
     found: list[tuple[Row, Array, str]] = []
-    for number, line in enumerate(map(str.strip, content.split("\n")), start=1):
+    for at, line in enumerate(map(str.strip, content.split("\n")), start=1):
         if not line or line[0] in "@#%":
             continue
         *channels, label = line.replace("?", "nan").split(":")
@@ -67,8 +67,8 @@ def read_ts(name: str, content: str, hints: Hints, notes: list[Notice]) -> Datas
             values = np.empty(0)
         if values.ndim != 2 or np.isinf(values).any() or (found and values.shape[1] != found[0][1].shape[1]):
             wanted = "It needs as many channels as the others, each of as many numbers, and then its label."
-            raise InputError(f"Line {number} cannot be read. {wanted}", "file")
-        found.append((Row(number), values, label.strip()))
+            raise InputError(f"Line {at} cannot be read. {wanted}", "file")
+        found.append((Row(at), values, label.strip()))
     return _dataset(name, found, hints, notes)
 
 
@@ -80,7 +80,8 @@ def _dataset(name: str, found: list[tuple[Row, Array, str]], hints: Hints, notes
         if whole.size and label.casefold() not in MISSING:
             series = values[whole[0] : whole[-1] + 1]
             gaps += int(np.isnan(series).sum())
-            examples.append(Example(carried_forward(series), label))
+            is_numeric = (value := number(label, "point")) is not None and not label.isdigit()
+            examples.append(Example(carried_forward(series), f"{value:g}" if is_numeric else label))
         else:
             left_out.append(row)
     note_rows(notes, "incomplete", "without numbers or without a label", left_out)

@@ -10,7 +10,7 @@ Content: TypeAlias = Literal["number", "date", "text", "nothing"]
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", "–", "—", ".", "..", ":"}
 _DECORATION = re.compile(
-    r"\b[A-Z]{1,3}\$|[$€£¥₹₩₽%]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|kr|zł)\b|(?<=\d)['’\s](?=\d{3}\b)"
+    r"\b[A-Z]{1,3}\$|[$€£¥₹₩₽%]|;$|\b(?:USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|kr|zł)\b|(?<=\d)['’\s](?=\d{3}\b)"
 )
 # With a unit or a currency that is not known. A whole number after letters is more likely a name.
 LIKE_A_NUMBER = re.compile(r"\D{0,5}\d[\d\s]*[.,]\d[\d.,]*\D{0,8}|-?\d+ ?[^\d\s]{1,6}")

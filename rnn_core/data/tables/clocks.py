@@ -1,5 +1,7 @@
 """Which columns of a table tell the time, and what they say of each row."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
@@ -98,8 +100,9 @@ def _dates(sheet: Sheet, columns: list[int], hints: Hints) -> Array | None:
     hours = columns[1:][-1:] if columns[-1] in sheet.named("time|hour|(uhr)?zeit") else []
     mark = "-q" if columns[-1] in sheet.named("quarter|qtr") and columns[-1] in sheet.numeric else "-"
     cells = list(map(mark.join, zip(*(sheet.cells(at) for at in columns if at not in hours), strict=True)))
-    if hours and ":" in sheet.body[0].at(hours[0]):
-        cells, hours = list(map(" ".join, zip(cells, sheet.cells(hours[0]), strict=True))), []
+    if hours and re.search(r":|\.\d\d\.", sheet.body[0].at(hours[0])):
+        clocks = (cell if ":" in cell else cell.replace(".", ":") for cell in sheet.cells(hours[0]))
+        cells, hours = list(map(" ".join, zip(cells, clocks, strict=True))), []
     if sum(map(is_date, cells[:20])) <= len(cells[:20]) / 2:
         return None
     seconds = read_dates(cells, hints.day_first)
@@ -124,9 +127,13 @@ def _of_dates(seconds: Array) -> Clock:
     return Clock(ticks, "month")
 
 
-def series_ids(sheet: Sheet, times: list[object]) -> list[int]:
+def written_times(sheet: Sheet) -> list[tuple[str, ...]]:
+    return list(zip(*map(sheet.cells, time_columns(sheet)), strict=True))
+
+
+def series_ids(sheet: Sheet, times: Sequence[object]) -> list[int]:
     """Where each time comes again and again: one column or two, in which it then differs."""
-    if len({*times}) > 0.9 * len(times):
+    if len({*times}) >= 0.9 * len(times):
         return []
     others = {*time_columns(sheet)}
     few = [at for at in range(min(12, len(sheet.names))) if at not in others and sheet.variety(at) > 1][:5]

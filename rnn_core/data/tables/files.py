@@ -56,7 +56,7 @@ class DataFile:
         self.notes: list[Notice] = []
         self._tables: dict[str, Table] = {}
         if (parts := listed(io.BytesIO(data))) is not None:
-            self._take_largest(parts)
+            self._take_one_of(parts)
         for mark, library in _COMPRESSIONS.items():
             if self.data.startswith(mark):
                 with formats.or_damaged(DAMAGED), library.open(io.BytesIO(self.data)) as packed:
@@ -64,18 +64,20 @@ class DataFile:
                 limits.DATA_BYTES.check(len(self.data), "file")
                 self.path = PurePosixPath(re.sub(r"(?i)\.(gz|bz2|xz)$", "", self.path.name))
 
-    def _take_largest(self, parts: dict[PurePosixPath, zipfile.ZipInfo]) -> None:
+    def _take_one_of(self, parts: dict[PurePosixPath, zipfile.ZipInfo]) -> None:
         if not 0 < len(parts) <= _MOST_IN_A_ZIP:
             wanted = "Zip one table, or a folder of pictures or sounds for each label."
             raise InputError(
                 f"This zip holds {len(parts):,} files, and no pictures or sounds. {wanted}", "file"
             )
-        self.path, *others = sorted(parts, key=lambda path: -parts[path].file_size)
+        self.path, *others = sorted(
+            parts, key=lambda path: ("train" not in path.name.lower(), -parts[path].file_size)
+        )
         limits.DATA_BYTES.check(parts[self.path].file_size, "file")
         with formats.or_damaged(DAMAGED), zipfile.ZipFile(io.BytesIO(self.data)) as archive:
             self.data = archive.read(parts[self.path])
         if others:
-            message = f"Of this zip, {some([self.path.name])} is read, as the largest."
+            message = f"Of this zip, {some([self.path.name])} is read."
             self.notes.append(Notice("left_out", f"{message} Not read: {some(map(str, others))}."))
 
     @cached_property
@@ -111,6 +113,8 @@ class DataFile:
             raise self._another(self._format() or "HTML or XML")
         if re.search(r"(?im)^@relation\s", self.text[:20_000]):
             return formats.read_arff(self.text)
+        if self.text.startswith("__label__"):
+            return formats.read_fasttext(self.text)
         is_json = self.path.suffix.lower() in (".json", ".jsonl", ".ndjson") or formats.is_json(self.text)
         return formats.read_json(self.text) if is_json and self.text.strip() else None
 

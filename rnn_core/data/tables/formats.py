@@ -1,4 +1,4 @@
-"""Tables that come in a format of their own: workbooks, Parquet, ARFF and JSON."""
+"""Tables that come in a format of their own: workbooks, Parquet, ARFF, fastText and JSON."""
 
 import csv
 import io
@@ -88,6 +88,11 @@ def read_arff(content: str) -> Table:
                 [cells] = csv.reader([line], quotechar=mark, escapechar="\\", skipinitialspace=True)
             rows.append(Row.of(number, cells))
     return Table(rows, "ARFF", ",", names)
+
+
+def read_fasttext(content: str) -> Table:
+    lines = (line.removeprefix("__label__").split(None, 1) for line in content.split("\n"))
+    return Table(_as_rows(enumerate(lines, start=1)), "fastText's format", names=["label", "text"])
 
 
 def is_json(content: str) -> bool:

@@ -49,7 +49,8 @@ class Sheet:
     @cached_property
     def unreadable(self) -> list[int]:
         """The columns that look like numbers, and are not."""
-        worded = [at for at, content in enumerate(self.contents) if content == "text"]
+        clocks = self.named("time|hour|(uhr)?zeit")  # such as 18.00.00
+        worded = [at for at, content in enumerate(self.contents) if content == "text" and at not in clocks]
         return [
             at
             for at in worded

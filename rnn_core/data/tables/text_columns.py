@@ -19,6 +19,7 @@ _SOURCES: dict[TaskName, list[str]] = {
     "generate": [*_TEXTS, "name"],
 }
 _LABELS = ["label", "labels", "class", "category", "sentiment", "target", "tag", "tags", "ner_tags", "intent"]
+_RATINGS = r".*[ _](label|sentiment|class)|rating|stars|score|polarity"
 _TRANSLATIONS = ["target", "tgt", "translation", "output", "answer"]
 _LANGUAGES = {
     "english",
@@ -170,7 +171,13 @@ def _choose(
         wordy * sum(map(len, column)) / max(1, len(column))
         for wordy, column in zip(is_text, values, strict=True)
     ]
-    fewest = [-len({*column}) if len({*column}) > 1 and not is_date(column[0]) else -1e9 for column in values]
+    filled = max(map(len, values))
+    fewest = [
+        -len({*column})
+        if len({*column}) > 1 and len(column) > filled / 2 and not is_date(column[0])
+        else -1e9
+        for column in values
+    ]
 
     if source is None:
         source = _named(names, _SOURCES[task], answer)
@@ -178,6 +185,9 @@ def _choose(
         source = best(answer, first_text if task in ("translate", "tag") else longest)
     if answer is None:
         answer = _named(names, _TRANSLATIONS if task == "translate" else _LABELS, source)
+    if answer is None and task == "classify":
+        rated = (at for at, name in enumerate(names) if re.fullmatch(_RATINGS, name, re.IGNORECASE))
+        answer = next((at for at in rated if at != source and fewest[at] >= -20), None)
     if answer is None:
         last = [
             float(at == 3 and len(names) == 10) + at / len(names) for at in range(len(names))
