@@ -10,7 +10,12 @@ from pydantic import BaseModel, Field, ValidationError
 from .http import faults
 
 PREFIX = "RNN_LENS_"
-_PATH = "This setting must be a path such as /lens, of letters, digits, dots and dashes."
+_SITE = r"https?://(\*\.)?[a-zA-Z0-9.-]+(:\d+)?/?"
+_FORMS = {
+    "root_path": "This setting must be a path such as /lens, of letters, digits, dots and dashes.",
+    "token": "This setting must have 8 to 200 letters, digits or signs, and no space.",
+    "embed_in": "This setting must be a site's address without a path, such as https://course.example.org.",
+}
 
 
 class Config(BaseModel, frozen=True):
@@ -24,6 +29,12 @@ class Config(BaseModel, frozen=True):
     max_stored: Annotated[int, Field(ge=0)] = 4096  # MiB
     max_data: Annotated[int, Field(ge=1)] = 256  # MiB
     root_path: Annotated[str, Field(pattern=r"^(/[\w.~-]+)*$")] = ""
+    token: Annotated[str, Field(pattern=r"^([!-~]{8,200})?$", repr=False)] = ""
+    embed_in: Annotated[str, Field(pattern=rf"^({_SITE}(,{_SITE})*)?$")] = ""  # with commas between them
+
+    @property
+    def embedders(self) -> list[str]:
+        return [site.rstrip("/") for site in self.embed_in.split(",") if site]
 
     @property
     def folder(self) -> Path:
@@ -37,5 +48,5 @@ def read_config() -> Config:
     except ValidationError as error:
         [fault, *_] = error.errors()
         name = str(fault["loc"][0])
-        said = _PATH if name == "root_path" else faults.sentence(fault)
+        said = _FORMS.get(name) or faults.sentence(fault)
         raise SystemExit(said.replace("This setting", f"{PREFIX}{name.upper()}, or its flag,")) from None

@@ -18,8 +18,11 @@ from rnn_core import limits
 from .config import read_config
 from .http import assets, errors, openapi
 from .http.admission import Admission
+from .http.answers import Compression, SharedAnswers
 from .http.origins import SameOriginOnly
 from .http.security import SecurityHeaders
+from .http.tokens import TokenRequired
+from .questions import QUESTIONS
 from .routes import (
     cells,
     datasets,
@@ -39,6 +42,7 @@ from .routes import (
     wiring,
 )
 from .services import Services
+from .storage import scratch
 
 
 class _Application(FastAPI):
@@ -77,11 +81,17 @@ def create_app() -> FastAPI:
         docs_url=None,  # FastAPI's own pages load from a CDN
         redoc_url=None,
     )
-    app.state.services = Services(config)
+    app.state.services = Services(config, {"trace", *QUESTIONS})
     errors.install(app, pages.missing)
+    # From the inside outward.
+    app.add_middleware(Compression)
+    app.add_middleware(SharedAnswers, app.state.services.version_of)
     app.add_middleware(Admission)
-    app.add_middleware(SameOriginOnly, hosts=config.hosts.split(","), listening=config.listening)
-    app.add_middleware(SecurityHeaders)
+    app.add_middleware(assets.Assets)
+    if config.token:
+        app.add_middleware(TokenRequired, config.token, bool(config.embedders))
+    app.add_middleware(SameOriginOnly, config.hosts.split(","), config.listening, bool(config.embedders))
+    app.add_middleware(SecurityHeaders, config.embedders)
     for routes in (
         trace,
         cells,
@@ -99,8 +109,8 @@ def create_app() -> FastAPI:
         lessons,
         teaching,
         pages,
-        assets,
     ):
         app.include_router(routes.router)
+    scratch.clear_abandoned()
     gc.freeze()  # or every full collection would walk through all that was imported
     return app

@@ -1,5 +1,8 @@
 """What the routes share."""
 
+import re
+from collections.abc import Collection, Hashable
+
 from fastapi import Depends, Request
 
 from rnn_core.limits import Limit
@@ -15,10 +18,20 @@ from .workers.runs import Runs
 
 
 class Services:
-    def __init__(self, config: Config) -> None:
-        self.config, self.workload = config, Workload()
+    def __init__(self, config: Config, questions: Collection[str]) -> None:
+        self.config, self.questions, self.workload = config, questions, Workload()
         self.lessons = Lessons(config.lessons or config.folder / "lessons")
         self.models, self.datasets, self.runs = Models(config), Datasets(config), Runs(config)
+
+    def version_of(self, method: str, path: str) -> Hashable | None:
+        """What a reply depends on besides its request. None, for a route that has an effect or a state."""
+        if method == "POST" and path.removeprefix("/api/v1/") in self.questions:
+            return self.models.version()
+        if method == "GET" and (path == "/" or re.fullmatch(r"/api/v1/models/[\w-]+/inputs", path)):
+            return self.models.version()
+        if re.fullmatch(r"/learn(/[\w-]+)?|/glossary|/api/v1/lessons(/.+)?", path):
+            return self.models.version(), self.lessons.version()
+        return None
 
     def file_limit(self, usual: Limit) -> Limit:
         return classroom.FILE_BYTES if self.config.classroom else usual

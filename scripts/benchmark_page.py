@@ -21,16 +21,19 @@ _STARTS = (
 )
 
 # From the key to the paint that follows the new run: the request, the drawing and Plotly are all inside.
-_KEYSTROKE = """async (round) => {
+KEYSTROKE = """async (round) => {
   const { store } = await import("lens/store.js");
   const box = document.querySelector("#sentences");
   const ended = new AbortController();
   const start = performance.now();
   const arrived = new Promise((resolve) => store.on(["run"], resolve, ended.signal));
-  box.value = round % 2 ? box.value.slice(1) : `x${box.value}`;
+  // Never the same text twice, which the server would answer from its cache.
+  box.value = box.value.slice(0, round + 1) + box.value.slice(round);
   box.dispatchEvent(new Event("input"));
   await arrived;
   ended.abort();
+  do await new Promise((drawn) => setTimeout(drawn));
+  while (store.run.supply.fetching);
   await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
   return performance.now() - start;
 }"""
@@ -71,7 +74,7 @@ _UNTIL_FILLED = """async (selector, act) => {
 
 
 # From the start of the navigation to the paint of the network, and to that of the last heatmap.
-_OPENING = """(() => {
+OPENING = """(() => {
   const painted = async (selector) => {
     do await new Promise(requestAnimationFrame);
     while (!document.querySelector(selector));
@@ -89,7 +92,7 @@ def _cold_start(browser: Browser) -> tuple[float, ...]:
         urlopen(f"http://127.0.0.1:{port}/healthz").close()
         answered = 1000 * (time.perf_counter() - start)
         with browser.new_context(viewport=LAPTOP) as context:
-            (page := context.new_page()).add_init_script(_OPENING)
+            (page := context.new_page()).add_init_script(OPENING)
             page.goto(f"http://127.0.0.1:{port}/", wait_until="commit")
             return answered, *page.evaluate("window.opening")
 
@@ -116,9 +119,9 @@ def main() -> None:
     wide = {"texts": _sentences(4, 50), "model": {"cell": "lstm", "units": 256, "embed_dim": 100}}
     hundred = {"texts": _sentences(1, 100), "model": {"cell": "lstm", "units": 64}}
     cases: list[tuple[str, dict[str, Any] | None, str]] = [
-        ("A keystroke, default size", None, _KEYSTROKE),
+        ("A keystroke, default size", None, KEYSTROKE),
         ("A step, default size", None, _STEP),
-        ("A keystroke, 200 words × RNN(256)", long, _KEYSTROKE),
+        ("A keystroke, 200 words × RNN(256)", long, KEYSTROKE),
         ("A step, 200 words × RNN(256)", long, _STEP),
         ("An explanation, 4 × 50 words × LSTM(256)", wide, _EXPLANATION),
         ("The BPTT triangle, 100 words × LSTM(64)", hundred, _TRIANGLE),

@@ -19,7 +19,7 @@ from app.config import Config
 from app.lessons.files import Lessons
 from app.lessons.playing import Player
 from app.main import create_app
-from app.schemas.request import TraceRequest
+from app.schemas.request import DrawingOptions, TraceRequest
 from app.schemas.response import TraceReply
 from app.schemas.training import TrainRequest
 from app.storage.models import BUILT_IN, Models
@@ -187,7 +187,10 @@ def test_the_python_examples_run():
 
 def test_the_keywords_are_the_request_fields_without_their_sections():
     names = {re.sub(r"^\w+\.|\[\].*", "", name) for name, _ in request_fields(TraceRequest)}
-    expected = (names - {"include", "slices", "row", "steps", "id", "assumptions"}) | {"loss_steps", "model"}
+    expected = (names - {"include", "slices", "steps", "id", "assumptions", *DrawingOptions.model_fields}) | {
+        "loss_steps",
+        "model",
+    }
     assert {field.name for field in fields(Settings)} == expected
 
 

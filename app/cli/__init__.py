@@ -10,6 +10,7 @@ import webbrowser
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import urlencode
 
 import uvicorn
 
@@ -45,6 +46,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         metavar="NAME",
         help="a domain name to answer to, such as a proxy's",
     )
+    parser.add_argument("--token", help="only those who have it may use the server")
+    parser.add_argument(
+        "--embed-in", action="append", default=[], metavar="SITE", help="a site whose pages may embed these"
+    )
     parser.add_argument("--lessons", type=Path, metavar="FOLDER", help="lesson files of your own")
     parser.add_argument("--classroom", action="store_true", help="nobody may change what is stored")
     parser.add_argument("--max-stored", type=int, metavar="MIB", help="a cap on models and data sets (4096)")
@@ -65,6 +70,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     _check_address(options.host, options.port)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{options.port}/"
+    if config.token:
+        url += f"?{urlencode({'token': config.token})}"
     if options.model:
         from .models import store
 
@@ -86,6 +93,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         workers=options.workers,
         root_path=config.root_path,
         log_level="warning",
+        access_log=False,
+        timeout_keep_alive=30,  # a pause for thought should not cost a new connection
         timeout_graceful_shutdown=2,  # or it would wait for every training run to end
     )
 
@@ -108,6 +117,8 @@ def _configure(options: argparse.Namespace) -> Config:
         "lessons": options.lessons and options.lessons.absolute(),
         "classroom": options.classroom or None,
         "max_stored": options.max_stored,
+        "token": options.token,
+        "embed_in": ",".join(options.embed_in) or None,
         "max_data": options.max_data,
         "root_path": options.root_path and f"/{options.root_path.strip('/')}".rstrip("/"),
     }

@@ -31,7 +31,7 @@ from ..http.errors import Refusal
 from ..schemas.library import DatasetUpload
 from ..schemas.training import Architecture, Method, TrainRequest
 from ..storage.folder import new_id, write_whole
-from ..storage.models import Models
+from ..storage.models import Models, rescued
 from ..workers.signals import asked_to_stop
 
 
@@ -56,6 +56,8 @@ def main(arguments: Sequence[str]) -> None:
                 f"{options.output} exists, and is no .safetensors file. Choose another --output."
             )
         trainer = Trainer(dataset, recipe_for(dataset.task, dataset.kind, usual | asked.choices()))
+        if not options.output:
+            _models().check_room_to_train(trainer.network.parameters)
         with asked_to_stop() as stopping:
             _train(trainer, stopping.is_set)
             model = trainer.best_model()
@@ -78,6 +80,10 @@ def main(arguments: Sequence[str]) -> None:
         )
     except OSError as error:
         sys.exit(f"{error.filename}: {error.strerror}. Check the path, and the space on the disk.")
+
+
+def _models() -> Models:
+    return Models(read_config().model_copy(update={"classroom": False}))
 
 
 def _flag(name: str | int) -> str:
@@ -189,8 +195,12 @@ def _save(model: Model, name: str | None, output: Path | None) -> str:
         return replace(model, card=replace(model.card, name=name or usual))
 
     if output:
-        write_whole(output, native.to_bytes(named(model.card.name)))
+        content = native.to_bytes(named(model.card.name))
+        try:
+            write_whole(output, content)
+        except OSError as error:
+            raise rescued(content, f"{output} cannot be written: {error.strerror}.") from None
         return f"Saved as {output}."
-    models = Models(read_config())
-    models.save(model_id := new_id(), saved := named(models.unused_name(model.card.name)))
+    models = _models()
+    models.save_trained(model_id := new_id(), saved := named(models.unused_name(model.card.name)))
     return f"Saved as the model {model_id}: {saved.card.name}. Run rnn-lens, and open it from Models."

@@ -8,7 +8,10 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from anyio import to_thread
+from starlette.datastructures import Headers
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..paths import STATIC
 
@@ -24,8 +27,6 @@ STAMP = sha256(
     b"".join(path.read_bytes() for path in _OWN.values())
     + " ".join(version(package) for package, _ in _VENDORED.values()).encode()
 ).hexdigest()[:10]
-
-router = APIRouter()
 
 
 def address(name: str) -> str:
@@ -43,22 +44,36 @@ def content(name: str) -> bytes:
     if name in _VENDORED:
         package, folder = _VENDORED[name]
         return Path(str(files(package)), folder, name).read_bytes()
-    if name not in _OWN:
-        raise HTTPException(404)
     return _OWN[name].read_bytes()
 
 
+class Assets:
+    """A first visit asks for over a hundred, so they are answered before any route is looked for."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope.get("path", "").removeprefix(scope.get("root_path", ""))
+        _, folder, stamp, name = [*path.split("/", 3), "", "", ""][:4]
+        if (
+            folder != "static"
+            or scope["method"] not in ("GET", "HEAD")
+            or not (name in _OWN or name in _VENDORED)
+        ):
+            return await self.app(scope, receive, send)
+        # Another stamp is answered too, since servers of two versions may stand behind one proxy.
+        asked = name, stamp == STAMP, "gzip" in Headers(scope=scope).get("accept-encoding", "")
+        body, headers = await to_thread.run_sync(_ready, *asked) if name in _VENDORED else _ready(*asked)
+        await send({"type": "http.response.start", "status": 200, "headers": list(headers)})
+        await send({"type": "http.response.body", "body": body})
+
+
 @cache
-def _compressed(name: str) -> bytes:
-    return gzip.compress(content(name), 5, mtime=0)
-
-
-@router.api_route("/static/{stamp}/{name:path}", methods=["GET", "HEAD"], include_in_schema=False)
-def asset(request: Request, stamp: str, name: str) -> Response:
-    """Another stamp is answered too, since servers of two versions may stand behind one proxy."""
-    headers = {"Vary": "Accept-Encoding"}
-    if stamp == STAMP:
+def _ready(name: str, is_current: bool, takes_gzip: bool) -> tuple[bytes, list[tuple[bytes, bytes]]]:
+    body, headers = content(name), {"Vary": "Accept-Encoding"}
+    if is_current:
         headers["Cache-Control"] = "public, max-age=31536000, immutable"
-    if "gzip" in request.headers.get("accept-encoding", ""):
-        return Response(_compressed(name), 200, headers | {"Content-Encoding": "gzip"}, media_type(name))
-    return Response(content(name), 200, headers, media_type(name))
+    if takes_gzip:
+        body, headers["Content-Encoding"] = gzip.compress(body, 5, mtime=0), "gzip"
+    return body, Response(body, 200, headers, media_type(name)).raw_headers

@@ -1,5 +1,6 @@
 """Every error leaves as {"detail": [{loc, msg, type}]}, and none repeats the input back."""
 
+import errno
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..schemas.request import location
 from . import faults
 
 _MOST_PROBLEMS = 10
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 _MAPPINGS = ("vocabulary", "weights", "initial_state", "slices")
 
 
@@ -43,6 +45,15 @@ def install(app: FastAPI, missing_page: Callable[[Request], Response]) -> None:
     @app.exception_handler(InputError)
     async def wrong_input(_: Request, error: InputError) -> JSONResponse:
         return refusal_for(error).response()
+
+    @app.exception_handler(OSError)
+    async def without_room(_: Request, error: OSError) -> JSONResponse:
+        if error.errno not in _NO_ROOM and "No usable temporary directory" not in str(error):
+            raise error
+        message = "The server's temporary folder is full, or cannot be written to. Nothing was changed."
+        return Refusal(
+            507, f"{message} Free some space, or set TMPDIR to another folder.", "storage"
+        ).response()
 
     @app.exception_handler(RequestValidationError)
     async def wrong_type(_: Request, error: RequestValidationError) -> JSONResponse:

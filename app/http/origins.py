@@ -19,7 +19,9 @@ _LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".home.arpa")
 
 
 class SameOriginOnly:
-    def __init__(self, app: ASGIApp, hosts: Collection[str], listening: str) -> None:
+    def __init__(self, app: ASGIApp, hosts: Collection[str], listening: str, may_be_embedded: bool) -> None:
+        # Which sites may do so is for the browser to enforce, by the policy in security.py.
+        self._places = ("document", "iframe") if may_be_embedded else ("document",)
         self.app, self.proxies = app, {host.strip().lower() for host in hosts} - {""}
         self.hosts = {_name(f"//{host}") for host in (*self.proxies, listening)}
 
@@ -34,7 +36,7 @@ class SameOriginOnly:
             message = "This server does not answer to that name. Start it with --allow-host NAME to add one."
             return Refusal(403, message, "host", "header", "host")
 
-        is_a_link = scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
+        is_a_link = scope["method"] == "GET" and headers.get("sec-fetch-dest") in self._places
         is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_a_link
         if origin is not None:
             # Behind a proxy, the page's name is not the one that the request arrives under.

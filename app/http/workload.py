@@ -10,7 +10,7 @@ from .errors import Refusal
 
 Result = TypeVar("Result")
 
-_HEAVY_WORK = 500_000_000  # multiplications; some tens of milliseconds
+_HEAVY_WORK = 2_500_000_000  # multiplications; some tens of milliseconds
 SMALL_BODY = 200_000  # bytes
 
 
@@ -35,7 +35,7 @@ class Lane:
 
 class Workload:
     def __init__(self) -> None:
-        self.light = Lane(running=2, waiting=256)
+        self.light = Lane(running=2, waiting=1024)
         self.heavy = Lane(running=1, waiting=16)
         self.files = Lane(running=1, waiting=128)
         self.large_files = Lane(running=1, waiting=16)

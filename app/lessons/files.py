@@ -1,7 +1,9 @@
 """Finds and reads lesson files. Every mistake is reported with its file and line."""
 
+import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -14,6 +16,7 @@ from ..paths import TEMPLATES
 from .schema import Lesson
 
 BUILT_IN = TEMPLATES / "lessons"
+_BUILT_IN_FILES = sorted(BUILT_IN.glob("*.yaml"))
 _TAG = "tag:yaml.org,2002:"
 _ADVICE = {
     "extra_forbidden": "There is no such field here; check its spelling and its indentation",
@@ -46,7 +49,7 @@ class Lessons:
     def paths(self) -> dict[str, Path]:
         """By name, in the order of the files. A teacher's lesson replaces a built-in one of its name."""
         found = [
-            *sorted(BUILT_IN.glob("*.yaml")),
+            *_BUILT_IN_FILES,
             *sorted([*self.own.glob("*.yaml"), *self.own.glob("*.yml")]),
         ]
         paths: dict[str, Path] = {}
@@ -56,6 +59,12 @@ class Lessons:
                 f"{name}-{len(paths) + 1}" if name in paths and paths[name].parent == path.parent else name
             ] = path
         return paths
+
+    def version(self) -> tuple[object, ...]:
+        """It changes whenever a teacher's file does."""
+        with suppress(OSError), os.scandir(self.own) as files:
+            return tuple((file.name, file.stat().st_mtime_ns, file.stat().st_size) for file in files)
+        return ()
 
     def open(self, name: str) -> LessonFile:
         if (path := self.paths().get(name)) is None:

@@ -70,7 +70,7 @@ class Workbench(AnyWidget):
             return QUESTIONS[route].prepared(body, self._open)[1]()
         asked = bodies.validate(TraceRequest, body)
         traced = run_plan(make_plan(asked.settings(self._open)))
-        return trace_reply(traced, {}) | {"drawing": asked.drawing and drawing(traced, asked.drawing.row)}
+        return trace_reply(traced, {}) | {"drawing": asked.drawing and drawing(traced, asked.drawing)}
 
     def _open(self, _: str) -> Model:
         assert self._settings.model

@@ -14,16 +14,22 @@ from ..http.errors import Refusal
 from ..schemas.library import ModelDetails, ModelSummary
 from ..storage.models import BUILT_IN, Models
 
+# Of the latest listing, by file and version. A cache of a fixed size would fail on one model more.
+_summaries: dict[object, ModelSummary] = {}
+
 
 def summaries(models: Models) -> list[ModelSummary]:
     """A damaged file is listed with its problem, so that it hides no other and can be deleted."""
-    listed = []
+    listed, known = [], _summaries.copy()
+    _summaries.clear()
     for model_id in models.ids():
         try:
-            listed.append(ModelSummary(**_summary(models, model_id)))
+            key = models.path(model_id), models.stamp(model_id)
+            listed.append(known.get(key) or ModelSummary(**_summary(models, model_id)))
+            _summaries[key] = listed[-1]
         except InputError as error:
             listed.append(
-                ModelSummary(id=model_id, name=f"{model_id}.safetensors", built_in=False, problem=str(error))
+                ModelSummary(id=model_id, name=models.path(model_id).name, built_in=False, problem=str(error))
             )
         except (Refusal, FileNotFoundError):
             continue  # deleted a moment ago

@@ -1,29 +1,27 @@
 """A trace in the form that the page draws from: packed tensors cut to fit, and how they are wired."""
 
-from base64 import b64encode
 from collections.abc import Hashable
-from math import isfinite, prod
-from typing import Any, NamedTuple
+from math import isfinite
+from typing import Any
 
 import numpy as np
 import orjson
 
 from rnn_core import Trace
 from rnn_core.analysis.so_far import outputs_so_far
-from rnn_core.arrays import Array, Shape, length
+from rnn_core.arrays import Array, length
 from rnn_core.engine.products import Index
 from rnn_core.explain.graph import Graph
 from rnn_core.explain.notation import notation
 from rnn_core.explain.terms import Term
 from rnn_core.tracing.reading import Reading
 
+from ..schemas.request import DrawingOptions
 from .lanes import lanes
 from .layers import diagram
+from .packing import packed_tensors, window_for
 
-_MOST_VALUES = 1_000_000  # and as many gradients
-_SMALL_MATRIX = 16
-_LOSSES = ("step_losses", "loss")
-_MOST_WEIGHTS = 600_000
+_LISTED_ABOVE = 8  # outputs; then the diagram lists only the top guesses
 _GUESSES = 3
 _GHOSTS = 6
 _NAMED_OUTPUTS = 64
@@ -32,10 +30,10 @@ _terms_by_wiring: dict[Hashable, orjson.Fragment] = {}
 
 
 @np.errstate(all="ignore")
-def drawing(trace: Trace, row: int) -> dict[str, Any]:
+def drawing(trace: Trace, options: DrawingOptions) -> dict[str, Any]:
     graph, free = Graph(trace), trace.plan.task.free
-    window = _window(graph, min(row, len(trace.mask) - 1))
-    rows = window.rows
+    window = window_for(graph, min(options.row, len(trace.mask) - 1))
+    rows, described = window.rows, diagram(trace)
     guesses, so_far = _top_guesses(trace.values["y"][rows]), _guesses_so_far(trace, rows)
     guessed = [guess[0] for row in so_far or () for guess in row if guess] + guesses["ids"].ravel().tolist()
     return {
@@ -54,10 +52,11 @@ def drawing(trace: Trace, row: int) -> dict[str, Any]:
             {"name": hold.name, "box": [[span.start, span.stop] for span in hold.region]}
             for hold in trace.feed.holds
         ],
-        **diagram(trace),
+        **described,
         "lanes": lanes(trace.network),
         "cut_off": _cut_off(trace.source),
         "guesses": guesses,
+        "target_shares": _target_shares(trace, rows),
         "so_far": so_far,
         "output_names": _output_names(trace, guessed, rows),
         "gradient_norms": {
@@ -66,84 +65,18 @@ def drawing(trace: Trace, row: int) -> dict[str, Any]:
             for name in (f"{lane}.h", f"{lane}.h0")
         },
         "about": _about(graph),
-        "tensors": {
-            kind: {
-                name: _packed(array, _part(graph, kind, name, array, window))
-                for name, array in arrays.items()
-                if array.dtype.kind == "f"
-            }
-            for kind, arrays in graph.tensors.items()
-        },
+        "tensors": packed_tensors(graph, window, options, _in_the_diagram(trace, described)),
         "tables": {name: table for name, table in graph.tensors["given"].items() if table.dtype.kind != "f"},
         "terms": _terms(graph),
     }
 
 
-class _Window(NamedTuple):
-    """The part of each value that is sent."""
-
-    rows: slice
-    widest: int  # how many entries of a vector
-    side: int  # how many rows and columns of a matrix
-
-    def sizes(self, shape: Shape, *, is_matrix: bool) -> list[int]:
-        if is_matrix:
-            return [*shape[:-2], min(shape[-2], self.side), min(shape[-1], self.side)]
-        return [*shape[:-1], min(shape[-1], self.widest)]
-
-
-def _window(graph: Graph, row: int) -> _Window:
-    """As many rows around `row` as fit. If not even one does, matrices are cut first, and then vectors."""
-    rows = len(graph.trace.mask)
-    shapes = [
-        (value.shape[1:], _is_matrix(graph, name))
-        for name, value in graph.tensors["values"].items()
-        if name not in _LOSSES
-    ]
-    fitting = min(rows, max(1, _MOST_VALUES // sum(prod(shape) for shape, _ in shapes)))
-    first, widest = row // fitting * fitting, max(shape[-1] for shape, _ in shapes)
-    window = _Window(slice(first, min(first + fitting, rows)), widest, widest)
-    while window.widest > 1:
-        if sum(prod(window.sizes(shape, is_matrix=is_matrix)) for shape, is_matrix in shapes) <= _MOST_VALUES:
-            break
-        if window.side > _SMALL_MATRIX:
-            window = window._replace(side=_halved(window.side))
-        else:
-            narrower = _halved(window.widest)
-            window = window._replace(widest=narrower, side=min(window.side, narrower))
-    return window
-
-
-def _halved(size: int) -> int:
-    """The next lower power of 2."""
-    return 1 << (size - 1).bit_length() - 1
-
-
-def _is_matrix(graph: Graph, name: str) -> bool:
-    return name in graph.axes and graph.axes[name][0][-2:] == ("unit", "unit")
-
-
-def _part(graph: Graph, kind: str, name: str, array: Array, window: _Window) -> list[slice]:
-    sizes = list(array.shape)
-    if kind.startswith("weight"):
-        share = _MOST_WEIGHTS * array.size / graph.trace.parameters
-        while prod(sizes) > max(share, 4096):
-            sizes[sizes.index(max(sizes))] = (max(sizes) + 1) // 2
-        return [slice(0, size) for size in sizes]
-    if name not in _LOSSES:
-        sizes = window.sizes(array.shape, is_matrix=_is_matrix(graph, name))
-    return [window.rows if axis == 0 else slice(0, size) for axis, size in enumerate(sizes)]
-
-
-def _packed(array: Array, part: list[slice]) -> dict[str, Any]:
-    window = array[tuple(part)]
-    return {
-        "shape": array.shape,
-        "offset": [span.start for span in part],
-        "size": window.shape,
-        "dtype": array.dtype.name,
-        "data": b64encode(window.tobytes()).decode(),
-    }
+def _in_the_diagram(trace: Trace, described: dict[str, Any]) -> set[str]:
+    names = {name for layer in described["layers"] for name in (layer["output"], *layer["sources"])}
+    for layer, lane in trace.network.lanes():
+        names |= {f"{lane}.{state}{start}" for state in layer.cell.states for start in ("", "0")}
+    has_few_outputs = trace.network.output != "softmax" or trace.values["y"].shape[-1] <= _LISTED_ABOVE
+    return {name for name in names if name in trace.values} | {"decoder_x", "y" if has_few_outputs else "x"}
 
 
 def _about(graph: Graph) -> dict[str, Any]:
@@ -202,10 +135,19 @@ def _unreached(trace: Trace) -> list[int]:
 
 
 def _top_guesses(y: Array) -> dict[str, Array]:
-    count = min(_GUESSES, y.shape[-1])
-    ids = np.argpartition(-y, count - 1, axis=-1)[..., :count]
-    ids = np.take_along_axis(ids, np.argsort(-np.take_along_axis(y, ids, -1), -1), -1)
+    rest, found = y.copy(), []
+    for _ in range(min(_GUESSES, y.shape[-1])):  # quicker than sorting thousands of outputs
+        found.append(top := rest.argmax(axis=-1)[..., None])
+        np.put_along_axis(rest, top, -np.inf, -1)
+    ids = np.concatenate(found, axis=-1)
     return {"ids": ids, "values": np.take_along_axis(y, ids, -1)}
+
+
+def _target_shares(trace: Trace, rows: slice) -> Array | None:
+    if trace.targets is None or trace.network.output != "softmax":
+        return None
+    y = trace.values["y"][rows]
+    return np.take_along_axis(y, trace.targets[rows, ..., None].clip(0, y.shape[-1] - 1), -1)[..., 0]
 
 
 def _guesses_so_far(trace: Trace, rows: slice) -> list[list[tuple[int, float] | None]] | None:

@@ -31,7 +31,7 @@ def lanes(network: Network) -> list[dict[str, Any]]:
             "activation": layer.activation,
             "gate_activation": layer.gate_activation,
             "masked": layer.mask,
-            "gates": layer.cell.block_names("W_x") if layer.kind in CLASSIC else (),
+            "gates": _gates(layer.cell) if layer.kind in CLASSIC else (),
             "source": layer.source,
             "output": layer.output,
             "starts_from": layer.starts_from,
@@ -45,6 +45,11 @@ def lanes(network: Network) -> list[dict[str, Any]]:
 def _first_states(layer: Recurrent, lane: str) -> list[str]:
     count, way = len(layer.cell.states), layer.lanes.index(lane)
     return [name for name in layer.first_states[way * count : (way + 1) * count] if name]
+
+
+@lru_cache(maxsize=128)
+def _gates(cell: Cell) -> tuple[str, ...]:
+    return cell.block_names("W_x")
 
 
 @lru_cache(maxsize=128)

@@ -2,21 +2,20 @@
 
 import shutil
 from functools import cache, partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fastapi import APIRouter, Request
 from starlette.datastructures import UploadFile
 
 from rnn_core import limits
-from rnn_core.data.tasks.builtin import BUILT_IN, BuiltIn
+from rnn_core.data.tasks.builtin import BUILT_IN
 
 from ..http import bodies, openapi
 from ..replies import datasets as replies
 from ..schemas.library import DatasetDetails, DatasetList, DatasetSummary, DatasetUpload, UploadedDataset
 from ..schemas.response import errors
 from ..services import CHANGES_WHAT_IS_STORED, refuse_changes, services
-from ..storage.dataset_files import Heading
+from ..storage import scratch
+from ..storage.dataset_files import DAMAGED
 from ..workers import large_tables
 
 router = APIRouter(prefix="/api/v1/datasets", tags=["Data sets"])
@@ -29,8 +28,12 @@ def _built_in_details(dataset_id: str) -> DatasetDetails:
 
 @router.get("", summary="List the built-in tasks and the uploaded data sets")
 def list_datasets(request: Request) -> DatasetList:
-    known: dict[str, Heading | BuiltIn] = {**BUILT_IN, **services(request).datasets.headings()}
-    return DatasetList(datasets=[DatasetSummary(**replies.summary(*pair)) for pair in known.items()])
+    listed = [DatasetSummary(**replies.summary(*pair)) for pair in BUILT_IN.items()]
+    for dataset_id, (heading, is_whole) in services(request).datasets.headings().items():
+        listed.append(
+            DatasetSummary(**replies.summary(dataset_id, heading), problem=None if is_whole else DAMAGED)
+        )
+    return DatasetList(datasets=listed)
 
 
 @router.post(
@@ -51,8 +54,8 @@ async def add_dataset(request: Request) -> UploadedDataset:
         is_large = large_tables.is_large(await file.read(8), file.size or 0)
 
         def read() -> UploadedDataset:
-            with TemporaryDirectory(prefix="rnn-lens-") as folder:
-                with (path := Path(folder, "upload")).open("wb") as copy:
+            with scratch.folder() as folder:
+                with (path := folder / "upload").open("wb") as copy:
                     file.file.seek(0)
                     shutil.copyfileobj(file.file, copy, 2**20)
                 job = partial(replies.of_an_upload, path, file.filename or "", upload.hints(), upload.store)

@@ -4,8 +4,6 @@ import re
 import shutil
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
@@ -24,6 +22,7 @@ from ..schemas.library import FileUpload, ModelChange, ModelDetails, ModelList, 
 from ..schemas.response import errors
 from ..schemas.training import Generated, GenerateRequest
 from ..services import CHANGES_WHAT_IS_STORED, services
+from ..storage import scratch
 from ..storage.folder import new_id
 from ..workers.imports import import_apart
 
@@ -60,13 +59,13 @@ async def add_model(request: Request) -> ModelDetails:
             raise InputError(f"Send {typed} as a file, as in: -F {typed}=@NAME", typed)
 
         def add() -> ModelDetails:
-            with TemporaryDirectory() as folder:
+            with scratch.folder() as folder:
                 for name, part in files.items():
-                    with Path(folder, name).open("wb") as copy:
+                    with (folder / name).open("wb") as copy:
                         shutil.copyfileobj(part.file, copy)
                 if upload.equations:
-                    Path(folder, "equations").write_text(upload.equations, "utf-8", "replace")
-                model = native.read(import_apart(Path(folder), files["file"].filename or ""))
+                    (folder / "equations").write_text(upload.equations, "utf-8", "replace")
+                model = native.read(import_apart(folder, files["file"].filename or ""))
             shared.models.save(model_id := new_id(), assume(model, upload.assumptions or Assumptions()))
             return details(shared.models, model_id)
 

@@ -3,7 +3,7 @@
 import ipaddress
 import os
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import ifaddr
@@ -21,7 +21,7 @@ from ..pages import page, standalone_workbench
 from ..replies.descriptions import summaries
 from ..replies.drawing import drawing
 from ..replies.trace import json_response, trace_reply, view_url
-from ..schemas.request import Name, Run, Strict
+from ..schemas.request import DrawingOptions, Name, Run, Strict
 from ..schemas.response import errors
 from ..services import services
 from ..worksheet import worksheet_for
@@ -33,13 +33,16 @@ router = APIRouter(tags=["Teaching"])
 class Addresses:
     hosts: list[str]  # of this machine, on which the server listens and others may reach it
     in_container: bool  # then the addresses that others need are unknown here
+    token: str = ""  # which a shared link needs. Only those who have it can ask.
+    embedders: list[str] = field(default_factory=list)
 
 
 @router.get("/api/v1/addresses", summary="Where other machines can reach this server")
 def addresses(request: Request) -> Addresses:
-    listening = services(request).config.listening
+    config = services(request).config
+    listening, shared = config.listening, (config.token, config.embedders)
     if any(map(os.path.exists, ("/.dockerenv", "/run/.containerenv"))) and listening == "0.0.0.0":
-        return Addresses([], in_container=True)
+        return Addresses([], True, *shared)
     own = [each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips if isinstance(each.ip, str)]
     reachable = [
         host
@@ -48,7 +51,7 @@ def addresses(request: Request) -> Addresses:
         and not (ipaddress.ip_address(host).is_loopback or ipaddress.ip_address(host).is_link_local)
     ]
     # 172.x is most often a virtual network inside this machine.
-    return Addresses(sorted(reachable, key=lambda host: host.startswith("172.")), in_container=False)
+    return Addresses(sorted(reachable, key=lambda host: host.startswith("172.")), False, *shared)
 
 
 class QrRequest(Strict):
@@ -104,14 +107,16 @@ async def standalone(request: Request) -> Response:
         def reply(of: Run) -> dict[str, Any]:
             trace = run_plan(make_plan(of.settings(shared.models.open)))
             return trace_reply(trace, {}) | {
-                "drawing": drawing(trace, max(0, row) if isinstance(row, int) else 0)
+                "drawing": drawing(trace, DrawingOptions(row=max(0, row) if isinstance(row, int) else 0))
             }
 
         replies = {"edited": run.edits and reply(run), "plain": reply(run.model_copy(update={"edits": []}))}
         model_id = run.model if isinstance(run.model, str) else getattr(run.model, "id", None)
         # The example is left out: for a model of one's own it holds texts that are not on screen.
         models: list[dict[str, Any]] = [
-            each.model_dump() | {"example": {}} for each in summaries(shared.models) if each.id == model_id
+            each.model_dump() | {"example": {}, "latest": None}
+            for each in summaries(shared.models)
+            if each.id == model_id
         ]
         content = {
             "request": run.model_dump(exclude_unset=True, exclude_none=True),

@@ -76,7 +76,7 @@ async def trace(request: Request, options: Annotated[TextOptions, Query()]) -> R
         if len(body) <= 8 * LONGEST_LINK:
             reply["view_url"] = view_url(str(request.base_url), asked)
         if asked.drawing:
-            reply["drawing"] = drawing(traced, asked.drawing.row)
+            reply["drawing"] = drawing(traced, asked.drawing)
         return json_response(reply)
 
     return await workload.for_work(plan.work).run(answer)

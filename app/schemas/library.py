@@ -164,6 +164,8 @@ class DatasetSummary(Reply):
     credit: str = ""
     recipe: dict[str, Any]
     """The defaults for training on it."""
+    problem: str | None = None
+    """Why it cannot be opened."""
 
 
 class DatasetDetails(DatasetSummary):

@@ -283,6 +283,12 @@ def location(where: tuple[str | int, ...]) -> list[str | int]:
 class DrawingOptions(Strict):
     row: Whole = 0
     """The row that is kept when not all of them fit."""
+    wanted: Annotated[dict[Name, Whole | None], Field(max_length=4000)] | None = None
+    """The tensors on screen, as KIND/NAME, each with its one row or null. By default, all are sent."""
+    only: bool = False
+    """Send nothing but those, since the page has the rest."""
+    known: Annotated[dict[Name, Name], Field(max_length=4000)] = Field(default={})
+    """The `key` of each weight that the page has kept."""
 
 
 _FOUR_SENTENCES = ["hello my name is", "what", "my name is", "slim shady"]

@@ -4,7 +4,9 @@ A file has two lines of JSON: its version and description, then the content. Lis
 Version 2 differs from 1 only in packing sequences of vectors, and is written only where there are some.
 """
 
+import os
 from base64 import b64decode, b64encode
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -17,6 +19,8 @@ from rnn_core import InputError
 from rnn_core.data.media.medium import Kind, Line, Medium
 from rnn_core.data.sets.dataset import Dataset, Example, TaskName, Tokens
 from rnn_core.data.sets.series import series_dataset
+
+DAMAGED = "This stored data set is damaged. Delete it, and upload its file again."
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class _Measurements:
     sounds: list[tuple[int, str]]
 
 
-HEADING, _MEASUREMENTS = TypeAdapter(Heading), TypeAdapter(_Measurements)
+_HEADING, _MEASUREMENTS = TypeAdapter(Heading), TypeAdapter(_Measurements)
 _TEXTS = TypeAdapter(list[tuple[str | list[str], str | list[str] | None]])
 
 
@@ -70,15 +74,23 @@ def to_bytes(dataset: Dataset) -> bytes:
     return b"%b\n%b\n" % (orjson.dumps(heading), orjson.dumps(body))
 
 
+def heading_of(path: Path) -> tuple[Heading, bool]:
+    """With whether the file is whole. Only its last byte is a line break, besides the heading's."""
+    with suppress(OSError, ValueError), path.open("rb") as file:
+        heading, after = _HEADING.validate_json(file.readline()), file.tell()
+        return heading, file.seek(-1, os.SEEK_END) >= after and file.read() == b"\n"
+    return Heading(1, path.name, "classify", "words", 0), False
+
+
 def read(path: Path) -> Dataset:
     try:
         first, _, rest = path.read_bytes().partition(b"\n")
-        heading = HEADING.validate_json(first)
+        heading = _HEADING.validate_json(first)
         if heading.kind:
             return _measured(heading, _MEASUREMENTS.validate_json(rest))
         examples = [Example(*pair) for pair in _TEXTS.validate_json(rest)]
     except (OSError, ValueError):
-        raise InputError("This stored data set is damaged. Upload its file again.", "dataset") from None
+        raise InputError(DAMAGED, "dataset") from None
     return Dataset(heading.name, heading.task, examples, heading.tokenizer)
 
 

@@ -1,10 +1,7 @@
 """Data sets that were uploaded, kept as they were read."""
 
-from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from rnn_core.data.sets.dataset import Dataset
 from rnn_core.data.tasks.builtin import BUILT_IN, DISTRACTORS
@@ -12,7 +9,7 @@ from rnn_core.data.tasks.builtin import BUILT_IN, DISTRACTORS
 from ..config import Config
 from ..http.errors import Refusal
 from . import dataset_files
-from .dataset_files import HEADING, Heading
+from .dataset_files import Heading
 from .folder import DATASETS, Folder
 
 
@@ -20,12 +17,10 @@ class Datasets:
     def __init__(self, config: Config) -> None:
         self._own = Folder(config.folder / DATASETS, ".jsonl", config.max_stored)
 
-    def headings(self) -> dict[str, Heading]:
-        headings = {}
-        for dataset_id in self._own.ids():
-            with suppress(OSError, ValidationError, Refusal), self.path(dataset_id).open("rb") as file:
-                headings[dataset_id] = HEADING.validate_json(file.readline())
-        return headings
+    def headings(self) -> dict[str, tuple[Heading, bool]]:
+        """A damaged file is listed too, so that it can be deleted."""
+        paths = {dataset_id: self._own.find(dataset_id) for dataset_id in self._own.ids()}
+        return {dataset_id: dataset_files.heading_of(path) for dataset_id, path in paths.items() if path}
 
     def path(self, dataset_id: str) -> Path:
         if path := self._own.find(dataset_id):

@@ -4,13 +4,17 @@ import os
 import re
 import secrets
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from ..http.errors import Refusal
 
 MODELS, DATASETS = "models", "datasets"
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+_COPIED, _PRIVATE = "file-", 0o600
 _ABANDONED_AFTER = 3600  # seconds
 
 
@@ -25,26 +29,59 @@ class Folder:
 
     def find(self, file_id: str) -> Path | None:
         """Only an id of our own form becomes part of a path."""
+        if not _ID.fullmatch(file_id):
+            return None
         path = self.path / f"{file_id}{self.suffix}"
-        return path if _ID.fullmatch(file_id) and os.path.isfile(path) else None  # noqa: PTH113, never raises
+        if os.path.isfile(path):  # noqa: PTH113, never raises
+            return path
+        return self._files().get(file_id) if file_id.startswith(_COPIED) else None
 
     def ids(self) -> list[str]:
         """Newest first."""
         dated = []
-        for path in self.path.glob(f"*{self.suffix}"):
+        for file_id, path in self._files().items():
             with suppress(OSError):  # another process may have just deleted it
-                if self.find(file_id := path.name.removesuffix(self.suffix)):
-                    dated.append((path.stat().st_mtime, file_id))
+                dated.append((path.stat().st_mtime, file_id))
         return [file_id for _, file_id in sorted(dated, reverse=True)]
 
-    def write(self, file_id: str, content: bytes) -> None:
+    def _files(self) -> dict[str, Path]:
+        """A file that somebody copied in may have any name, and then gets an id that is made from it."""
+        found = {}
+        for path in self.path.glob(f"[!.]*{self.suffix}"):
+            stem = path.name.removesuffix(self.suffix)
+            made = f"{_COPIED}{sha256(os.fsencode(stem)).hexdigest()[:12]}"
+            if os.path.isfile(path):  # noqa: PTH113
+                found[stem if _ID.fullmatch(stem) else made] = path
+        return found
+
+    def version(self) -> int:
+        """It changes whenever a file is added, replaced or deleted."""
+        with suppress(OSError):
+            return self.path.stat().st_mtime_ns
+        return 0
+
+    def write(self, file_id: str, content: bytes, *, is_capped: bool = True) -> None:
         assert _ID.fullmatch(file_id)
         replaced = self.find(file_id)
-        self.check_room(len(content) - (_size(replaced) if replaced else 0))
+        if is_capped:
+            self.check_room(len(content) - (_size(replaced) if replaced else 0))
+        with self._writing():
+            write_whole(replaced or self.path / f"{file_id}{self.suffix}", content, _PRIVATE)
+
+    def try_writing(self, size: int) -> None:
+        """Only writing tells of a full disk, a quota and a missing permission alike."""
+        self.check_room(size)
+        with self._writing(), TemporaryFile(dir=self.path) as file:
+            file.write(bytes(size))
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
         try:
             self.path.mkdir(parents=True, exist_ok=True)
+            with suppress(OSError):  # on a shared volume it may be somebody else's
+                self.path.chmod(self.path.stat().st_mode & 0o700)  # which hides older files too
             self._clear_abandoned()
-            write_whole(self.path / f"{file_id}{self.suffix}", content)
+            yield
         except OSError as error:
             message = f"The data folder cannot be written to: {error.strerror}. Nothing in it was changed."
             raise Refusal(507, f"{message} Free some space, or set RNN_LENS_DATA.", "storage") from None
@@ -82,11 +119,12 @@ def _size(path: Path) -> int:
     return 0
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
     """The file takes its name in one step, and only once all of it is on the disk."""
     partial = path.with_name(f".{new_id()}.partial")
     try:
-        with partial.open("xb") as file:
+        partial.touch(mode, exist_ok=False)
+        with partial.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

@@ -1,11 +1,13 @@
 """The built-in models, and those in the data folder."""
 
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from math import inf
 from pathlib import Path
+from tempfile import mkstemp
 from typing import Any
 
 from rnn_core import InputError, Model
@@ -19,6 +21,7 @@ from .reports import Reports
 
 BUILT_IN = shipped.IDS
 _MOST_PASSING = 500
+_AROUND_THE_WEIGHTS = 4096  # bytes, at the least
 
 
 class Models:
@@ -32,6 +35,14 @@ class Models:
 
     def ids(self) -> list[str]:
         return [*BUILT_IN, *(model_id for model_id in self._own.ids() if model_id not in BUILT_IN)]
+
+    def version(self) -> int:
+        return self._own.version()
+
+    def stamp(self, model_id: str) -> tuple[int, ...]:
+        """It changes with the model's file."""
+        status = self.path(model_id).stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
 
     def has(self, model_id: str) -> bool:
         return self._find(model_id) is not None
@@ -58,7 +69,7 @@ class Models:
         self._own.write(model_id, native.to_bytes(model))
 
     def check_room_to_train(self, parameters: int) -> None:
-        self._for_trained.check_room(4 * parameters)
+        self._for_trained.try_writing(4 * parameters + _AROUND_THE_WEIGHTS)
 
     def unused_name(self, name: str) -> str:
         """For a newly trained model: `name`, with the number of its run if another has it already."""
@@ -71,7 +82,12 @@ class Models:
         return f"{name}, run {max(runs) + 1}" if max(runs) else name
 
     def save_trained(self, model_id: str, model: Model) -> None:
-        self._for_trained.write(model_id, native.to_bytes(model))
+        """A finished model is never thrown away: it may pass the cap, and if need be goes elsewhere."""
+        content = native.to_bytes(model)
+        try:
+            self._for_trained.write(model_id, content, is_capped=False)
+        except Refusal as refusal:
+            raise rescued(content, refusal.problem["msg"]) from None
         for old in self._passing.ids()[_MOST_PASSING:]:
             self._passing.delete(old)
 
@@ -94,8 +110,7 @@ class Models:
     def _read(self, model_id: str, cached: Callable[[Path, tuple[int, ...]], Model]) -> Model:
         path = self.path(model_id)
         try:
-            status = path.stat()
-            return cached(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+            return cached(path, self.stamp(model_id))
         except InputError as error:
             raise InputError(f"This stored model cannot be opened. {error}", "model") from None
         except OSError:
@@ -110,6 +125,22 @@ class Models:
             raise Refusal(403, message, "built_in", "model")
 
 
+def rescued(content: bytes, why: object) -> Refusal:
+    """Saves a model wherever there is room, and gives the error that says where."""
+    for folder in (Path.home(), None):  # the second is the temporary one
+        with suppress(OSError):
+            handle, name = mkstemp(".safetensors", "rnn-lens-", folder)
+            os.close(handle)
+            try:
+                Path(name).write_bytes(content)
+            except OSError:
+                Path(name).unlink()
+                continue
+            message = f"The model is saved as {name} instead. Add it on the Models page once there is room."
+            return Refusal(507, f"{why} {message}", "storage")
+    return Refusal(507, f"{why} No other folder had room for the model either.", "storage")
+
+
 # The version is part of the key, so a file that another process has replaced is read again.
 
 
@@ -118,7 +149,7 @@ def _read_whole(path: Path, version: tuple[int, ...]) -> Model:
 
 
 # By size in bytes: a whole class's models stay in memory, but only one large one.
-_CACHES = [(most, lru_cache(count)(_read_whole)) for most, count in ((2**20, 96), (2**24, 6), (inf, 1))]
+_CACHES = [(most, lru_cache(count)(_read_whole)) for most, count in ((2**20, 128), (2**24, 12), (inf, 1))]
 
 
 @lru_cache(maxsize=128)

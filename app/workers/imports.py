@@ -24,7 +24,7 @@ def import_apart(folder: Path, name: str) -> Path:
     """`folder` holds `file`, and its companions under their names. Gives the model in our format."""
     seconds = _seconds(folder)
     command = [sys.executable, "-m", f"{PACKAGE}.workers.imports", str(folder), json.dumps(name[-200:])]
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "TMPDIR": str(folder)}
     with suppress(subprocess.TimeoutExpired):
         done = subprocess.run(command, cwd=IMPORT_ROOT, env=environment, capture_output=True, timeout=seconds)
         if done.returncode == 0 and not done.stdout:

@@ -6,6 +6,7 @@ docs/models.md describes the format. Every later version has to go on reading th
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from math import prod
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +19,7 @@ from safetensors.numpy import save
 from rnn_core import limits
 from rnn_core.arrays import Tensors, shape_text
 from rnn_core.data import ngrams
+from rnn_core.data.text import FixedVocabulary
 from rnn_core.errors import InputError
 from rnn_core.model import version_1
 from rnn_core.model.soundness import is_sound
@@ -87,23 +89,40 @@ def to_bytes(model: Model, dtype: Literal["float32", "float16"] = "float32") -> 
     weights |= {f"{_RECORDED}{name}": array for name, array in model.recorded.items()}
     if model.ngrams:
         weights |= {_GRAMS: model.ngrams.grams, _COUNTS: model.ngrams.counts}
-    return save(weights, {"format": FORMAT, "version": str(VERSION), "model": described.decode()})
+    about = {"format": FORMAT, "version": str(VERSION), "model": described.decode()}
+    return save(weights, about | {"checksum": _checksum(weights)})
+
+
+def _checksum(tensors: Tensors) -> str:
+    digest = sha256()
+    for name in sorted(tensors):
+        digest.update(np.ascontiguousarray(tensors[name]).data)
+    return digest.hexdigest()
 
 
 def read(path: Path) -> Model:
     with _opened(path) as file:
         model = _outline(file)
-        weights = {
-            name: file.get_tensor(name).astype(np.float32, copy=False)
-            for name in model.network.weight_layouts
-        }
+        weights = {name: file.get_tensor(name) for name in model.network.weight_layouts}
         recorded = _recorded(file, model) if model.card.capture else {}
         counted = _ngrams(file, model) if _GRAMS in list(file.keys()) else None
+        if stated := file.metadata().get("checksum"):  # older files have none
+            others = [name for name in list(file.keys()) if name.startswith((_RECORDED, "ngrams."))]
+            if _checksum(weights | {name: file.get_tensor(name) for name in others}) != stated:
+                raise InputError(
+                    f"The file is damaged: its numbers do not fit its checksum. {_AGAIN}", "file"
+                )
+    weights = {name: weight.astype(np.float32, copy=False) for name, weight in weights.items()}
     for name, weight in weights.items():
         if not recorded and not np.isfinite(weight).all():  # a capture may be of just that
             raise InputError(f"The weight {name} holds NaN or infinity. {_AGAIN}", "file")
         weight.flags.writeable = False  # every trace of the model shares it
-    return replace(model, weights=weights, recorded=recorded, ngrams=counted)
+    fixed: dict[str, Any] = {
+        name: FixedVocabulary(getattr(model.interface, name)) for name in ("vocabulary", "decoder_vocabulary")
+    }
+    return replace(
+        model, interface=replace(model.interface, **fixed), weights=weights, recorded=recorded, ngrams=counted
+    )
 
 
 def _ngrams(file: Any, model: Model) -> ngrams.NGrams:

@@ -139,7 +139,8 @@ function showProgress() {
   [find("#next-step").hidden, find("#ending").hidden] = [isLast, !isLast];
   keep();
   if (!isNews) return;
-  if (isLast) noteProgress(name, { step: 0, isFinished: true });
+  if (isLast)
+    noteProgress(name, { step: 0, isFinished: true, finishedOn: new Date().toLocaleDateString("sv") });
   openDrawer("controls");
   for (const part of ["#onward", "#result"]) find(part).scrollIntoView({ block: "nearest" });
   if (isNarrow()) showSubject(findAll("#reveal, #say").reverse());

@@ -1,10 +1,13 @@
 // Fetches a run whenever the request changes. The old picture stays until the new one is ready.
 
-import { ApiError, messageWhileRetrying, newestOnly, post, retryAfter } from "lens/api.js";
+import { ApiError, messageWhileRetrying, newestOnly, retryAfter } from "lens/api.js";
 import { followEdits } from "lens/model/following.js";
 import { Run } from "lens/model/run.js";
 import { isStored, learnOfModel, storedModel } from "lens/model/stored.js";
+import { fetchReply } from "lens/model/supply.js";
 import { changed, store } from "lens/store.js";
+
+/** @import { Wanted } from "lens/model/supply.js" */
 
 export function startLoading() {
   let retry = 0;
@@ -19,9 +22,11 @@ export function startLoading() {
       }
       await followEdits(isStale);
       if (isStale()) return;
+      const isEdited = Boolean(request.edits?.length);
+      const needsAll = isEdited && view.difference;
       const [run, unedited] = await Promise.all([
-        fetchRun(request, view.row),
-        request.edits?.length ? fetchUnedited(request, view.row) : null,
+        fetchRun(request, view.row, needsAll ? null : stillWanted(request, view.row)),
+        isEdited ? fetchUnedited(request, view.row, needsAll) : null,
       ]);
       if (isStale()) return;
       run.compareWith(unedited, view.difference);
@@ -41,23 +46,29 @@ export function startLoading() {
   });
 }
 
-/** @param {Json} request @param {number} row */
-export async function fetchRun(request, row) {
-  return new Run(request, await post("trace", { ...request, drawing: { row: Math.max(0, row) } }));
+/** @param {Json} request @param {number} row @param {Wanted | null} wanted besides the diagram; null for all */
+export async function fetchRun(request, row, wanted = {}) {
+  return new Run(request, await fetchReply(request, { row: Math.max(0, row), wanted: wanted ?? undefined }));
 }
 
-let uneditedAt = 0;
+/** What was on screen of the run before, if this is one of the same model. @param {Json} request @param {number} row */
+function stillWanted(request, row) {
+  const { run } = store;
+  return run && run.request.model?.id === request.model?.id ? run.supply.wantedFor(Math.max(0, row)) : {};
+}
 
-/** One edit after another compares with the same run, which is fetched once. @param {Json} request @param {number} row */
-function fetchUnedited(request, row) {
+let uneditedFor = "";
+
+/** One edit after another compares with the same run, which is fetched once. @param {Json} request @param {number} row @param {boolean} needsAll */
+function fetchUnedited(request, row, needsAll) {
   const wanted = changed(request, { edits: undefined });
   const last = store.run?.unedited;
   const isSame =
     last &&
-    uneditedAt === store.revision &&
+    uneditedFor === `${store.revision} ${needsAll}` &&
     JSON.stringify(last.request) === JSON.stringify(wanted) &&
     row >= last.drawing.rows[0] &&
     row < last.drawing.rows[1];
-  uneditedAt = store.revision;
-  return isSame ? last : fetchRun(wanted, row);
+  uneditedFor = `${store.revision} ${needsAll}`;
+  return isSame ? last : fetchRun(wanted, row, needsAll ? null : {});
 }

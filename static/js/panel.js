@@ -1,11 +1,25 @@
 // Redraws a panel when what it shows has changed: at once if it is on screen, and soon after if not.
 
+import { drawnWhole } from "lens/model/supply.js";
 import { store } from "lens/store.js";
 
 /** @import { Run } from "lens/model/run.js" */
 /** @import { Topic } from "lens/store.js" */
 
 const OFFSCREEN_DELAY = 200;
+
+/** @type {Element | null} counts as being on screen */
+let pictured = null;
+
+/** For a picture of a panel that may be out of sight. @param {Element} panel */
+export async function fetchAllOf(panel) {
+  pictured = panel;
+  store.announce("numbers");
+  await null; // it is drawn, and misses what it needs
+  while (store.run?.supply.fetching) await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+  pictured = null;
+}
 
 /**
  * @param {Element} element
@@ -15,16 +29,21 @@ const OFFSCREEN_DELAY = 200;
  */
 export function keepDrawn(element, topics, draw, signal) {
   let isStale = true;
+  let isWhole = true;
   let isOnScreen = true;
   let timer = 0;
 
   const refresh = () => {
     if (!isStale || !store.run || signal?.aborted) return;
     isStale = false;
-    draw(store.run);
+    const { run } = store;
+    isWhole = drawnWhole(isSeen(), () => draw(run));
+    element.classList.toggle("waiting", !isWhole);
   };
+  const isSeen = () => isOnScreen || Boolean(pictured?.contains(element));
   const observer = new IntersectionObserver((entries) => {
     isOnScreen = entries[entries.length - 1].isIntersecting;
+    isStale ||= isOnScreen && !isWhole;
     if (isOnScreen) refresh();
   });
   observer.observe(element);
@@ -33,9 +52,10 @@ export function keepDrawn(element, topics, draw, signal) {
   const markStale = () => {
     isStale = true;
     clearTimeout(timer);
-    if (isOnScreen) queueMicrotask(refresh);
+    if (isSeen()) queueMicrotask(refresh);
     else timer = setTimeout(refresh, OFFSCREEN_DELAY);
   };
   store.on(["run", "theme", ...topics], markStale, signal);
+  store.on(["numbers"], () => !isWhole && isSeen() && markStale(), signal);
   markStale();
 }

@@ -1,7 +1,7 @@
 // The page's one state. `request` decides the numbers, and `view` how they are looked at.
 
 /** @import { Run } from "lens/model/run.js" */
-/** @typedef {keyof View | "request" | "run" | "error" | "hover" | "marks" | "shading" | "axis" | "theme" | "slides" | "material" | "order"} Topic */
+/** @typedef {keyof View | "request" | "run" | "error" | "hover" | "marks" | "shading" | "axis" | "theme" | "slides" | "material" | "order" | "numbers"} Topic */
 
 /** @type {Readonly<View>} */
 export const DEFAULT_VIEW = {

@@ -26,6 +26,9 @@
   });
   apply();
 
+  // Inside a course's page there is little room, and that page has its own navigation.
+  if (self !== top && !root.classList.contains("in-a-notebook")) root.classList.add("embedded");
+
   // A media query would not know that large type leaves less room.
   const fit = () =>
     root.classList.toggle(

@@ -117,7 +117,12 @@ interface Packed {
   offset: number[];
   size: number[];
   dtype: string;
-  data: string;
+  /** Without it, the numbers have not been sent. */
+  data?: string;
+  /** The one row that `data` holds. */
+  row?: number;
+  /** A digest of a weight. */
+  key?: string;
 }
 
 interface Drawing {
@@ -137,6 +142,7 @@ interface Drawing {
   stateful: boolean;
   cuts: number[];
   /** By row and step: the top output and its share, were the input to end there. */
+  target_shares: Json;
   so_far: ([output: number, share: number] | null)[][] | null;
   holds: { name: string; box: Span[] }[];
   /** Each layer's output, from the input up. */
@@ -401,6 +407,7 @@ interface DatasetSummary {
   description: string;
   credit: string;
   recipe: Json;
+  problem?: string | null;
 }
 
 /** The optional fields come with an upload. */

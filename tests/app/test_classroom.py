@@ -144,7 +144,7 @@ async def test_too_much_work_is_refused_while_light_work_goes_on(monkeypatch):
     blockers = [asyncio.ensure_future(heavy.run(held.wait)) for _ in range(17)]
     await asyncio.sleep(0)
     try:
-        large = {"ids": [[1] * 50] * 32, "model": {"cell": "lstm", "units": 512}, "include": []}
+        large = {"ids": [[1] * 50] * 32, "model": {"cell": "lstm", "units": 1024}, "include": []}
         for route, body in (("trace", large), ("train", ENDLESS)):
             reply = await client.post(f"/api/v1/{route}", json=body)
             assert (reply.status_code, reply.headers.get("retry-after")) == (429, "2")

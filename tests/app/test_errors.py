@@ -159,6 +159,7 @@ async def test_reading_stops_at_the_limit_on_a_body(client, declared):
 async def test_a_full_lane_answers_429_while_the_other_still_serves(app, client, post, monkeypatch):
     lane, release = Lane(running=1, waiting=0), threading.Event()
     monkeypatch.setattr(app.state.services.workload, "heavy", lane)
+    monkeypatch.setattr("app.http.workload._HEAVY_WORK", 10**8)
     heavy = {"ids": [[1] * 1500], "include": []}
 
     async with anyio.create_task_group() as tasks:

@@ -55,6 +55,8 @@ def experiment(lens, place, do):
         lens.page.keyboard.press("Enter")
     elif place == ("bptt", 1):
         lens.page.locator(".tool-body .pickable text.number").nth(3).click(force=True)
+    elif place == ("where-a-memory-is-kept", 2):
+        lens.page.locator("#scale-of-wh").evaluate(SLIDE_TO, "0.25")
     elif "model" in do:
         lens.choose("model", do["model"])
     else:

@@ -21,7 +21,7 @@ export function mountTrained() {
     if (model && model !== shown) fill(find("#model-card"), card(model));
     shown = model;
   });
-  store.on(["run", "row", "baseline"], () => {
+  store.on(["run", "row", "baseline", "numbers"], () => {
     const { run } = store;
     find("#said").hidden = !run || !isStored(run.request);
     if (run && isStored(run.request)) fill(find("#said ol"), said(run));

@@ -14,7 +14,7 @@ export function showNumberTip(run, address, beside) {
   const was = run.unedited?.has(address.kind, address.name) ? run.unedited.value(address) : undefined;
   showTip(
     beside,
-    `${run.label(address)} = ${precise(run.value(address))}`,
+    `${run.label(address)} = ${precise(run.value(address)) || "…"}`,
     ...(was === undefined ? [] : [`before the edits: ${precise(was)}`]),
     run.place(address),
   );

@@ -3,7 +3,9 @@
 import { subscript, visible } from "lens/format.js";
 import { Moments } from "lens/model/moments.js";
 import { mediumOf, tokenizerOf } from "lens/model/stored.js";
-import { Tensor } from "lens/model/tensor.js";
+import { Supply } from "lens/model/supply.js";
+
+/** @import { Tensor } from "lens/model/tensor.js" */
 
 const NOUNS = { series: "window", sensors: "window", images: "picture", audio: "clip", video: "clip" };
 /** @type {Record<string, string>} for the loss, where there is no target */
@@ -14,8 +16,6 @@ const STAND_INS = {
 };
 
 export class Run {
-  /** @type {Map<string, Tensor>} */
-  #tensors = new Map();
   /** @type {Map<string, Tensor>} */
   #changes = new Map();
   /** @type {Set<string>} */
@@ -30,6 +30,7 @@ export class Run {
     this.request = request;
     this.reply = reply;
     this.drawing = reply.drawing;
+    this.supply = new Supply(request, reply.drawing);
     this.lanes = reply.drawing.lanes;
     this.rows = reply.mask.length;
     this.medium = mediumOf(request);
@@ -69,7 +70,7 @@ export class Run {
 
   /** @param {Kind} kind @param {string} name */
   tensor(kind, name) {
-    return remembered(this.#tensors, `${kind}/${name}`, () => new Tensor(this.drawing.tensors[kind][name]));
+    return this.supply.tensor(kind, name);
   }
 
   /**

@@ -1,34 +1,57 @@
-// A tensor as it arrives: its whole shape, and the numbers of a window into it.
+// A tensor as it arrives: its whole shape, and the numbers of a window into it. Of a large run, the numbers
+// come only once they are looked at.
+
+/** @typedef {{largest: number, typical: number, count: number, low: number, high: number}} Spread */
 
 export class Tensor {
   /** @type {Float32Array | Float64Array | undefined} */
   #numbers;
-  /** @type {Map<number | undefined, {largest: number, typical: number, count: number, low: number, high: number}>} */
+  /** @type {Map<number | undefined, Spread>} */
   #spreads = new Map();
-  #packed;
+  /** @type {Set<number>} the rows whose use has been told */
+  #told = new Set();
+  #pieces;
+  #use;
 
-  /** @param {Packed} packed */
-  constructor(packed) {
-    this.#packed = packed;
+  /**
+   * @param {Packed} packed
+   * @param {Packed[]} pieces those that have its numbers: all of them, or one row's
+   * @param {(row: number | undefined, isHere: boolean) => boolean} use is told of each use, until it says true
+   */
+  constructor(packed, pieces, use = () => true) {
     this.shape = packed.shape;
     this.offset = packed.offset;
     this.size = packed.size;
+    this.dtype = packed.dtype;
+    this.#pieces = pieces;
+    this.#use = use;
   }
 
-  /** Unpacked on first use: most tensors of a large run are never drawn. */
-  get numbers() {
-    if (!this.#numbers) {
-      const text = atob(this.#packed.data);
-      const bytes = new Uint8Array(text.length);
-      for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-      this.#numbers = new (this.#packed.dtype === "float64" ? Float64Array : Float32Array)(bytes.buffer);
+  /** Unpacked on first use: most tensors of a run are never drawn. */
+  get #unpacked() {
+    if (this.#numbers) return this.#numbers;
+    const count = this.size.reduce((product, size) => product * size, 1);
+    this.#numbers = new (this.dtype === "float64" ? Float64Array : Float32Array)(count);
+    const bytes = new Uint8Array(this.#numbers.buffer);
+    for (const { data = "", row } of this.#pieces) {
+      const text = atob(data);
+      const start = row === undefined ? 0 : (row - this.offset[0]) * text.length;
+      for (let at = 0; at < text.length; at++) bytes[start + at] = text.charCodeAt(at);
     }
     return this.#numbers;
   }
 
+  /** @param {number | undefined} row or all of them */
+  #has(row) {
+    if (this.#told.has(row ?? -1)) return true;
+    const isHere = this.#pieces.some((piece) => piece.row === undefined || piece.row === row);
+    if (this.#use(row, isHere) && isHere) this.#told.add(row ?? -1);
+    return isHere;
+  }
+
   /**
    * @param {number[]} index
-   * @returns {number | undefined} undefined outside the window
+   * @returns {number | undefined} undefined outside the window, or if it has not arrived
    */
   at(index) {
     let flat = 0;
@@ -37,25 +60,26 @@ export class Tensor {
       if (!(position >= 0 && position < this.size[axis])) return undefined;
       flat = flat * this.size[axis] + position;
     }
-    return this.numbers[flat];
+    return this.#has(index[0]) ? this.#unpacked[flat] : undefined;
   }
 
-  /** How many entries of the last axis have arrived. */
+  /** How many entries of the last axis are in the window. */
   get width() {
     return this.size[this.size.length - 1];
   }
 
   /**
    * The largest finite size, the root mean square of what is not zero, and the range, in one row or in all.
-   * @param {number} [row]
+   * @param {number} [row] @returns {Spread}
    */
   spread(row) {
+    if (!this.#has(row)) return { largest: 0, typical: 0, count: 0, low: -Infinity, high: Infinity };
     let spread = this.#spreads.get(row);
     if (!spread) {
-      const length = this.numbers.length / this.size[0];
+      const all = this.#unpacked;
+      const length = all.length / this.size[0];
       const first = (row ?? 0) - this.offset[0];
-      const numbers =
-        row === undefined ? this.numbers : this.numbers.subarray(first * length, (first + 1) * length);
+      const numbers = row === undefined ? all : all.subarray(first * length, (first + 1) * length);
       let [largest, squares, count, low, high] = [0, 0, 0, Infinity, -Infinity];
       for (let at = 0; at < numbers.length; at++) {
         const size = Math.abs(numbers[at]);
@@ -72,11 +96,11 @@ export class Tensor {
     return spread;
   }
 
-  /** @param {Tensor | undefined} other what it lacks counts as unknown */
+  /** Both have to be here whole. @param {Tensor | undefined} other what it lacks counts as unknown */
   minus(other) {
-    const difference = new Tensor(this.#packed);
+    const difference = new Tensor(this, this.#pieces);
     const index = [...this.offset];
-    difference.#numbers = Float64Array.from(this.numbers, (number) => {
+    difference.#numbers = Float64Array.from(this.#unpacked, (number) => {
       const change = number - (other?.at(index) ?? Number.NaN);
       for (
         let axis = index.length - 1;

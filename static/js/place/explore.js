@@ -11,3 +11,7 @@ else {
   aim();
   addEventListener("pageshow", aim); // Back may bring this page out of the browser's cache
 }
+
+// From inside another site's page, the new tab opens on what is on screen.
+const whole = /** @type {HTMLAnchorElement} */ (find("#whole-window"));
+for (const type of ["pointerdown", "focus"]) whole.addEventListener(type, () => (whole.href = location.href));

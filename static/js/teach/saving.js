@@ -15,7 +15,7 @@ const answers = new Map();
 export function recordAnswers() {
   answerFrom(async (route, body) => {
     const { tool } = store.view;
-    const isTheRun = route === "trace" && store.isLoading;
+    const isTheRun = route === "trace" && (store.isLoading || body.drawing?.only);
     const reply = await send("POST", route, body);
     if (!isTheRun)
       answers.set(

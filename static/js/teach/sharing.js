@@ -5,6 +5,7 @@ import { settingNames } from "lens/controls/parts.js";
 import { fill, find, findAll, html, svg } from "lens/dom.js";
 import { currentLink, LONGEST_LINK } from "lens/link.js";
 import { isStored, storedModel } from "lens/model/stored.js";
+import { fetchAllOf } from "lens/panel.js";
 import { store } from "lens/store.js";
 import { panelAsPng, panelAsSvg } from "lens/teach/picturing.js";
 import { recordAnswers, runAsPage } from "lens/teach/saving.js";
@@ -18,8 +19,8 @@ export function mountSharing(lessonLink) {
   const [link, server] = ["#link", "#server"].map((id) => /** @type {HTMLInputElement} */ (find(id)));
   const boxes = /** @type {HTMLInputElement[]} */ (findAll("#shown input"));
   const say = (/** @type {string} */ message) => fill(find("#sharing-status"), message);
-  /** @type {{hosts: string[], in_container: boolean}} */
-  let machine = { hosts: [], in_container: false };
+  /** @type {{hosts: string[], in_container: boolean, token: string, embedders: string[]}} */
+  let machine = { hosts: [], in_container: false, token: "", embedders: [] };
 
   /** @param {HTMLInputElement} box */
   const partsOf = (box) =>
@@ -37,7 +38,11 @@ export function mountSharing(lessonLink) {
       lessonLink?.() ?? currentLink({ view: { ...store.view, hidden: hidden() }, slides: null });
     const here = isOfDeck ? currentLink({ ...deck()[0], slides: { list: deck(), at: 0 } }) : moment();
     const url = new URL(here.slice(document.baseURI.length), baseOf(server.value));
+    if (machine.token) url.searchParams.set("token", machine.token);
     link.value = url.href;
+    const frame = html("iframe", { src: url.href, title: "RNN Lens", width: "100%", height: 720 });
+    /** @type {HTMLInputElement} */ (find("#embed input")).value = frame.outerHTML;
+    find("#embed").hidden = machine.embedders.length === 0;
     const code = await post("qr", { text: url.href }).catch(messageOf);
     if (isStale()) return;
     fill(find("#qr"), typeof code === "string" ? html("p", { class: "hint" }, code) : qrPicture(code.rows));
@@ -64,9 +69,9 @@ export function mountSharing(lessonLink) {
     find("#shown").hidden = lessonLink !== undefined;
     say("");
     dialog.showModal();
-    if (!server.value && isLoopback(location.hostname))
-      machine = await send("GET", "addresses").catch(() => machine);
-    const hosts = machine.hosts.map((host) => (location.port ? `${host}:${location.port}` : host));
+    if (!server.value) machine = await send("GET", "addresses").catch(() => machine);
+    const others = isLoopback(location.hostname) ? machine.hosts : [];
+    const hosts = others.map((host) => (location.port ? `${host}:${location.port}` : host));
     fill(
       find("#servers"),
       hosts.map((value) => html("option", { value })),
@@ -86,6 +91,11 @@ export function mountSharing(lessonLink) {
   mountDeck(() => ({ ...store.view, hidden: hidden() }), refresh, say);
 
   const chosenPanel = () => /** @type {HTMLSelectElement} */ (find("#pictured")).value;
+  const wholePanel = async () => {
+    const panel = find(`[data-panel="${chosenPanel()}"]`);
+    await fetchAllOf(panel);
+    return panel;
+  };
   /** @param {string} id @param {() => string} name @param {() => Promise<Blob>} make */
   const saves = (id, name, make) =>
     find(id).addEventListener("click", async () => {
@@ -101,12 +111,12 @@ export function mountSharing(lessonLink) {
   saves(
     "#save-svg",
     () => `rnn-lens-${chosenPanel()}.svg`,
-    async () => panelAsSvg(find(`[data-panel="${chosenPanel()}"]`)),
+    async () => panelAsSvg(await wholePanel()),
   );
   saves(
     "#save-png",
     () => `rnn-lens-${chosenPanel()}.png`,
-    () => panelAsPng(find(`[data-panel="${chosenPanel()}"]`)),
+    async () => panelAsPng(await wholePanel()),
   );
   saves(
     "#save-npz",
@@ -138,6 +148,8 @@ function warnings(url, requests, isInContainer) {
     ? "Publish the container's port to the network, and type this machine's address under Server."
     : "To let a class in, start RNN Lens with --host 0.0.0.0 --classroom.";
   return [
+    url.searchParams.has("token") &&
+      "The link holds this server's token, so whoever has it can use the server.",
     isLoopback(url.hostname) &&
       `This address works only on this machine, or for someone who runs RNN Lens too. ${reach}`,
     own &&

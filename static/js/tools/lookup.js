@@ -25,7 +25,7 @@ export const lookup = {
     const surface = new Surface(html("div"), slot.signal);
     const omitted = note();
     slot.show([html("div", { class: "scrolls" }, surface.element), omitted]);
-    slot.on(["run", "row", "axis", "theme"], () => {
+    slot.on(["run", "row", "axis", "theme", "numbers"], () => {
       if (store.run && lookup.applies?.(store.run)) omitted.textContent = draw(store.run, surface);
     });
   },

@@ -178,7 +178,7 @@ export class Slot {
     /** @type {Json} */
     let asked;
     keepAsking({
-      topics: ["run", "row", "options", "selected", "lane", "axis", "theme", "error"],
+      topics: ["run", "row", "options", "selected", "lane", "axis", "theme", "error", "numbers"],
       question() {
         // Options that came with a new request may not fit the run that is still drawn.
         if (store.isLoading && asked !== undefined) return asked;

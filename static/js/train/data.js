@@ -177,10 +177,11 @@ function showList() {
             {
               "data-dataset": id,
               "aria-pressed": String(isChosen),
-              title: dataset.description,
+              title: dataset.problem ?? dataset.description,
               onclick: () => choose({ id }),
             },
             dataset.name,
+            dataset.problem && " (damaged)",
           ),
           isChosen &&
             !dataset.built_in &&

@@ -71,7 +71,7 @@ export function mountCell(panel) {
     if (cell && moment?.lane) open(moment.lane.name, moment.step, moment.backward ? cell.count - 1 : -1);
   });
 
-  store.on(["cell", "run", "row", "axis", "theme"], () => {
+  store.on(["cell", "run", "row", "axis", "theme", "numbers"], () => {
     const cell = opened();
     element.hidden = !cell;
     panel.classList.toggle("opened", cell !== null);

@@ -49,7 +49,7 @@ export function mountInspector(panel) {
   });
 
   const askAgain = keepAsking({
-    topics: ["run", "selected"],
+    topics: ["run", "selected", "numbers"],
     question: () => selected() && { ...store.run?.request, ...selected(), top: terms },
     from: "explain",
     busy: body,

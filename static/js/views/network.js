@@ -21,7 +21,7 @@ import {
   rowsOf,
   weightedStates,
 } from "lens/views/network/rows.js";
-import { Scene } from "lens/views/network/scene.js";
+import { listsGuesses, Scene } from "lens/views/network/scene.js";
 
 /** @import { Run } from "lens/model/run.js" */
 /** @import { Row } from "lens/views/network/rows.js" */
@@ -66,7 +66,7 @@ export function mountNetwork(panel) {
     fill(
       find(".key", panel),
       legend({ signed: true, limit: 1 }, ["−", "+"]),
-      run.drawing.output !== "linear" && legend(scaleOf(run, "values", "y", store.row)),
+      run.drawing.output !== "linear" && !listsGuesses(run) && legend(scaleOf(run, "values", "y", store.row)),
       run.isScored &&
         run.drawing.output === "softmax" &&
         html("span", {}, html("b", { class: "loss" }, "▸"), " target"),

@@ -153,7 +153,7 @@ function drawCard(run, step, x, width, worst) {
       );
     });
     if (target !== null) {
-      const share = y.at([...position, target]);
+      const share = pick(run.drawing.target_shares, local) ?? undefined;
       line(
         outputAddress(target),
         TARGET_TOP,

@@ -134,7 +134,9 @@ function drawOutput(scene, row, step) {
   /** @type {Drawn} */
   const drawn = isListed
     ? drawGuesses(scene, position, node)
-    : { elements: [grid.draw(run, { isPadding: scene.isPadding(row, step) })], regions: [grid] };
+    : scene.listsGuesses(row) && scene.isPadding(row, step)
+      ? { elements: [svg("rect", { ...grid.bounds, rx: 4, class: "cell padded" })], regions: [] }
+      : { elements: [grid.draw(run, { isPadding: scene.isPadding(row, step) })], regions: [grid] };
   if (scene.pitch >= 70)
     drawn.elements.push(
       svg(

@@ -8,6 +8,11 @@ import { shownStates } from "lens/views/network/rows.js";
 /** @import { Run } from "lens/model/run.js" */
 /** @import { Row } from "lens/views/network/rows.js" */
 
+/** @param {Run} run */
+export function listsGuesses(run) {
+  return run.drawing.output === "softmax" && run.tensor("values", "y").width > 8 && !run.before;
+}
+
 export class Scene {
   /** @param {Run} run @param {Row[]} rows @param {boolean} isFolded */
   constructor(run, rows, isFolded) {
@@ -55,9 +60,7 @@ export class Scene {
 
   /** Whether the row shows its few top guesses, in place of all its outputs. @param {Row} row */
   listsGuesses(row) {
-    const { run } = this;
-    const areMany = run.drawing.output === "softmax" && run.tensor("values", "y").width > 8;
-    return row.role === "output" && areMany && !run.before;
+    return row.role === "output" && listsGuesses(this.run);
   }
 
   /** @param {Row} row */

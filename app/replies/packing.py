@@ -1,0 +1,125 @@
+"""A trace's tensors for the page: cut to a window that fits, and sent only where they are looked at."""
+
+from base64 import b64encode
+from hashlib import sha256
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rnn_core.arrays import Array, Shape
+from rnn_core.explain.graph import Graph
+
+from ..schemas.request import DrawingOptions
+
+_MOST_VALUES = 1_000_000  # and as many gradients
+_MOST_WEIGHTS = 600_000
+_SMALL_MATRIX = 16
+_LOSSES = ("step_losses", "loss")
+_UNASKED = 6000  # numbers, of the smallest tensors. A small run thus comes whole.
+
+
+class Window(NamedTuple):
+    """The part of each value that is sent."""
+
+    rows: slice
+    widest: int  # how many entries of a vector
+    side: int  # how many rows and columns of a matrix
+
+    def sizes(self, shape: Shape, *, is_matrix: bool) -> list[int]:
+        if is_matrix:
+            return [*shape[:-2], min(shape[-2], self.side), min(shape[-1], self.side)]
+        return [*shape[:-1], min(shape[-1], self.widest)]
+
+
+def window_for(graph: Graph, row: int) -> Window:
+    """As many rows around `row` as fit. If not even one does, matrices are cut first, and then vectors."""
+    rows = len(graph.trace.mask)
+    shapes = [
+        (value.shape[1:], _is_matrix(graph, name))
+        for name, value in graph.tensors["values"].items()
+        if name not in _LOSSES
+    ]
+    fitting = min(rows, max(1, _MOST_VALUES // sum(prod(shape) for shape, _ in shapes)))
+    first, widest = row // fitting * fitting, max(shape[-1] for shape, _ in shapes)
+    window = Window(slice(first, min(first + fitting, rows)), widest, widest)
+    while window.widest > 1:
+        if sum(prod(window.sizes(shape, is_matrix=is_matrix)) for shape, is_matrix in shapes) <= _MOST_VALUES:
+            break
+        if window.side > _SMALL_MATRIX:
+            window = window._replace(side=_halved(window.side))
+        else:
+            narrower = _halved(window.widest)
+            window = window._replace(widest=narrower, side=min(window.side, narrower))
+    return window
+
+
+def _halved(size: int) -> int:
+    """The next lower power of 2."""
+    return 1 << (size - 1).bit_length() - 1
+
+
+def _is_matrix(graph: Graph, name: str) -> bool:
+    return name in graph.axes and graph.axes[name][0][-2:] == ("unit", "unit")
+
+
+def _part(graph: Graph, kind: str, name: str, array: Array, window: Window) -> list[slice]:
+    sizes = list(array.shape)
+    if kind.startswith("weight"):
+        share = _MOST_WEIGHTS * array.size / graph.trace.parameters
+        while prod(sizes) > max(share, 4096):
+            sizes[sizes.index(max(sizes))] = (max(sizes) + 1) // 2
+        return [slice(0, size) for size in sizes]
+    if name not in _LOSSES:
+        sizes = window.sizes(array.shape, is_matrix=_is_matrix(graph, name))
+    return [window.rows if axis == 0 else slice(0, size) for axis, size in enumerate(sizes)]
+
+
+def packed_tensors(graph: Graph, window: Window, options: DrawingOptions, drawn: set[str]) -> dict[str, Any]:
+    """Each has its shape. `drawn` names the values of the diagram, which is the first thing to be seen."""
+    parts = {
+        (kind, name): array[tuple(_part(graph, kind, name, array, window))]
+        for kind, arrays in graph.tensors.items()
+        for name, array in arrays.items()
+        if array.dtype.kind == "f"
+    }
+    wanted = _wanted(parts, options, drawn)
+    packed: dict[str, Any] = {kind: {} for kind in graph.tensors}
+    for (kind, name), part in parts.items():
+        is_weight = kind.startswith("weight")
+        first = 0 if is_weight or part.ndim == 0 else window.rows.start
+        entry: dict[str, Any] = {
+            "shape": graph.tensors[kind][name].shape,
+            "offset": [first, *[0] * (part.ndim - 1)][: part.ndim],
+            "size": part.shape,
+            "dtype": part.dtype.name,
+        }
+        packed[kind][name] = entry
+        if (key := f"{kind}/{name}") not in wanted:
+            continue
+        row = None if is_weight or part.ndim == 0 else wanted[key]
+        if row is not None:
+            entry["row"] = row = min(max(row, first), window.rows.stop - 1)
+        content = np.ascontiguousarray(part if row is None else part[row - first]).data
+        if kind == "weights" and options.wanted is not None:
+            entry["key"] = sha256(content).hexdigest()[:16]
+        if kind != "weights" or name not in options.known or options.known[name] != entry.get("key"):
+            entry["data"] = b64encode(content).decode()
+    return packed
+
+
+def _wanted(
+    parts: dict[tuple[Any, str], Array], options: DrawingOptions, drawn: set[str]
+) -> dict[str, int | None]:
+    """For each tensor that is sent, its one row, or None for all."""
+    if options.wanted is None:
+        return {f"{kind}/{name}": None for kind, name in parts}
+    if options.only:
+        return options.wanted
+    wanted: dict[str, int | None] = {f"values/{name}": options.row for name in drawn}
+    wanted |= options.wanted | {"values/x": None}
+    room = _UNASKED
+    for kind, name in sorted(parts, key=lambda key: parts[key].size):
+        if (room := room - parts[kind, name].size) >= 0 or name in _LOSSES:
+            wanted[f"{kind}/{name}"] = None
+    return wanted

@@ -1,0 +1,78 @@
+"""The page on a shared server: few bytes, a token, a course's frame, and a record to hand in."""
+
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import pytest
+
+from scripts.live_page import LAPTOP, new_page, wait_until_drawn
+from scripts.live_server import serving
+from scripts.replaying import recorded
+
+
+def test_a_keystroke_moves_little_and_what_is_scrolled_to_arrives(lens):
+    page = lens.page
+    lens.visit("")
+    lens.choose("model", "sentiment")
+    assert sum(sent.size for sent in recorded(page, lambda: lens.type("not bad at all"))) < 100_000
+
+    weights = page.locator(".weight").first
+    assert weights.locator("figcaption").is_hidden()  # it says nothing about numbers that it lacks
+    weights.scroll_into_view_if_needed()
+    lens.drawn()
+    assert weights.locator("figcaption").is_visible()
+    for panel in ("state", "gradient"):
+        page.locator(f'[data-panel="{panel}"] .figure').scroll_into_view_if_needed()
+        lens.drawn()
+        for name, drawn in lens.heatmaps(panel):
+            kind, _, tensor = name.partition(".")
+            told = lens.answer(lens.request | {"include": [name]})[kind][tensor][0]
+            assert abs(drawn[0, 2] - told[1][0]) < 1e-6 or abs(drawn[0, 1] - told[1][0]) < 1e-6, name
+
+
+@pytest.fixture
+def course(tmp_path):
+    """Another site, which serves the files in `tmp_path`."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as site:
+        Thread(target=site.serve_forever).start()
+        yield f"http://127.0.0.1:{site.server_port}"
+        site.shutdown()
+
+
+def test_a_link_with_a_token_opens_inside_a_courses_page(browser, course, tmp_path):
+    with (
+        serving("--token", "open-sesame", "--embed-in", course) as port,
+        browser.new_context(viewport=LAPTOP) as context,
+    ):
+        page = new_page(context)
+        page.goto(f"http://127.0.0.1:{port}/#v=1&model=names")
+        page.fill("[name=token]", "open-sesame")
+        page.click("button")
+        page.wait_for_selector("[data-status=ready]")
+        page.click("#share")
+        page.wait_for_selector("#embed:visible")
+        frame = page.input_value("#embed input")
+        assert "?token=open-sesame#v=1" in frame
+
+        context.clear_cookies()
+        (tmp_path / "index.html").write_text(frame, "utf-8")
+        page.goto(course)
+        inside = page.frames[1]
+        inside.wait_for_selector("[data-status=ready]")
+        wait_until_drawn(inside)
+        assert (inside.is_hidden(".top nav"), inside.is_visible("#whole-window")) == (True, True)
+        assert ("names" in inside.url, "sesame" in inside.url) == (True, False)
+
+
+def test_a_learner_saves_a_record_of_the_lessons_done(lens):
+    page = lens.page
+    lens.visit("learn/first-minute#step=5")
+    lens.click("#do-it")
+    page.goto("learn")
+    page.fill("#record input", "<b>Ada")
+    with page.expect_download() as download:
+        page.click("#record button")
+    record = Path(download.value.path()).read_text("utf-8")
+    assert ("the lessons of <b>Ada\n1 of 28 finished" in record, record.count("[x]")) == (True, 1)
