@@ -16,6 +16,8 @@ _MOST_VALUES = 1_000_000  # and as many gradients
 _MOST_WEIGHTS = 600_000
 _SMALL_MATRIX = 16
 _LOSSES = ("step_losses", "loss")
+_SAMPLED = {"weights": "weights_sample", "weight_gradients": "weight_gradients_sample"}
+_SAMPLE_SIDE = 20
 _UNASKED = 6000  # numbers, of the smallest tensors. A small run thus comes whole.
 
 
@@ -77,27 +79,29 @@ def _part(graph: Graph, kind: str, name: str, array: Array, window: Window) -> l
 
 def packed_tensors(graph: Graph, window: Window, options: DrawingOptions, drawn: set[str]) -> dict[str, Any]:
     """Each has its shape. `drawn` names the values of the diagram, which is the first thing to be seen."""
-    parts = {
+    parts: dict[tuple[Any, str], Array] = {
         (kind, name): array[tuple(_part(graph, kind, name, array, window))]
         for kind, arrays in graph.tensors.items()
         for name, array in arrays.items()
         if array.dtype.kind == "f"
     }
+    shapes = {(kind, name): graph.tensors[kind][name].shape for kind, name in parts}
+    parts |= _samples(parts)
     wanted = _wanted(parts, options, drawn)
-    packed: dict[str, Any] = {kind: {} for kind in graph.tensors}
+    packed: dict[str, Any] = {kind: {} for kind in (*graph.tensors, *_SAMPLED.values())}
     for (kind, name), part in parts.items():
         is_weight = kind.startswith("weight")
         first = 0 if is_weight or part.ndim == 0 else window.rows.start
         entry: dict[str, Any] = {
-            "shape": graph.tensors[kind][name].shape,
+            "shape": shapes.get((kind, name), part.shape),
             "offset": [first, *[0] * (part.ndim - 1)][: part.ndim],
             "size": part.shape,
             "dtype": part.dtype.name,
         }
         packed[kind][name] = entry
-        if (key := f"{kind}/{name}") not in wanted:
+        if (key := f"{kind}/{name}") not in wanted and options.wanted is not None:
             continue
-        row = None if is_weight or part.ndim == 0 else wanted[key]
+        row = None if is_weight or part.ndim == 0 else wanted.get(key)
         if row is not None:
             entry["row"] = row = min(max(row, first), window.rows.stop - 1)
         content = np.ascontiguousarray(part if row is None else part[row - first]).data
@@ -108,16 +112,29 @@ def packed_tensors(graph: Graph, window: Window, options: DrawingOptions, drawn:
     return packed
 
 
+def _samples(parts: dict[tuple[Any, str], Array]) -> dict[tuple[Any, str], Array]:
+    """Evenly spaced entries of each large weight, which are enough for its thumbnail in the diagram."""
+    return {
+        (_SAMPLED[kind], name): part[
+            tuple(slice(None, None, -(-size // _SAMPLE_SIDE)) for size in part.shape)
+        ]
+        for (kind, name), part in parts.items()
+        if kind in _SAMPLED and part.ndim > 1 and part.size > 2 * _SAMPLE_SIDE**2
+    }
+
+
 def _wanted(
     parts: dict[tuple[Any, str], Array], options: DrawingOptions, drawn: set[str]
 ) -> dict[str, int | None]:
     """For each tensor that is sent, its one row, or None for all."""
     if options.wanted is None:
-        return {f"{kind}/{name}": None for kind, name in parts}
+        return {}
     if options.only:
         return options.wanted
-    wanted: dict[str, int | None] = {f"values/{name}": options.row for name in drawn}
-    wanted |= options.wanted | {"values/x": None}
+    # A page that names nothing has not drawn this model yet.
+    wanted = dict(options.wanted or {f"values/{name}": options.row for name in drawn} | {"values/x": None})
+    if not options.wanted:
+        wanted |= {f"{kind}/{name}": None for kind, name in parts if kind == "weights_sample"}
     room = _UNASKED
     for kind, name in sorted(parts, key=lambda key: parts[key].size):
         if (room := room - parts[kind, name].size) >= 0 or name in _LOSSES:

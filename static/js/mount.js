@@ -16,6 +16,7 @@ import { startLoading } from "lens/loader.js";
 import { keepUnitsOrdered } from "lens/model/likeness.js";
 import { keepPlaceAcross } from "lens/place/across.js";
 import { keepPlaceDown } from "lens/place/down.js";
+import { keepSigns } from "lens/place/signs.js";
 import { timeline } from "lens/timeline.js";
 import { mountArithmetic } from "lens/views/arithmetic.js";
 import { mountBatch } from "lens/views/batch.js";
@@ -41,6 +42,7 @@ const panel = (name) => find(`[data-panel="${name}"]`);
 
 export function mountWorkbench() {
   timeline.attach(find("#score"));
+  keepSigns();
   keepPlaceAcross();
   keepPlaceDown();
   mountFrame();

@@ -6,6 +6,7 @@ from base64 import b64decode
 import numpy as np
 import pytest
 
+import rnn_core
 from app.config import read_config
 from app.routes import trace as trace_route
 from app.storage.models import BUILT_IN
@@ -33,6 +34,10 @@ def runs(monkeypatch):
 async def test_a_tensor_comes_when_it_is_wanted_and_is_the_apis(post):
     first = (await post(TRANSLATE | {"drawing": {"wanted": {}}}))["drawing"]["tensors"]
     assert "data" in first["values"]["rnn0.h"]
+    assert (
+        numbers(first["weights_sample"]["rnn0.W_h"])[0]
+        == rnn_core.load("translate").weights["rnn0.W_h"][0, 0]
+    )
     assert "data" not in first["weights"]["rnn0.W_h"] | first["weight_gradients"]["rnn0.W_h"]
 
     wanted = {"gradients/rnn0.h": 1, "weight_gradients/rnn0.b": None}

@@ -108,7 +108,7 @@ export class Grid {
       }
     } else if (isPadding) {
       group.append(svg("rect", { ...this.bounds }));
-    } else {
+    } else if (tensor.at(this.indexAt(0, 0)) !== undefined) {
       const key = JSON.stringify([
         this.index,
         this.down,

@@ -53,9 +53,11 @@ export function drawGutter(run, rows, kind) {
       across === 1 ? Math.min(8, most.width / 2) : clamp(across * 9, 12, most.width),
       clamp(down * 8, 8, most.height),
     ];
-    const grid = weightGrid(run, kind, name, { x: x + start, y: y - height / 2, width, height });
-    regions.push(grid);
-    elements.push(grid.draw(run));
+    const bounds = { x: x + start, y: y - height / 2, width, height };
+    // A large weight itself is fetched only once it is pointed at.
+    const sample = /** @type {Kind} */ (`${kind}_sample`);
+    regions.push(weightGrid(run, kind, name, bounds));
+    elements.push(weightGrid(run, run.has(sample, name) ? sample : kind, name, bounds).draw(run));
   };
   /** @param {string} matrix @param {string} bias @param {number} y */
   const pair = (matrix, bias, y) => {
