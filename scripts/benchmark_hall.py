@@ -66,7 +66,7 @@ def _activities(page: Page) -> dict[str, list[Callable[[], object]]]:
             partial(typing, "was not bad at all"),
             *(partial(_inspect, page, number) for number in (3, 8, 13)),
         ],
-        "A lesson": [partial(page.goto, "learn"), partial(page.goto, "learn/padding"), step, onward, step],
+        "A lesson": [partial(page.goto, "learn/padding"), step, onward, step],
         "`translate`": [partial(page.goto, "./"), partial(choose, "translate"), partial(typing, "is happy.")],
         "Other trained models": [partial(choose, name) for name in ("sentiment", "digits", "shakespeare")],
     }

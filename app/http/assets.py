@@ -28,6 +28,12 @@ STAMP = sha256(
     + " ".join(version(package) for package, _ in _VENDORED.values()).encode()
 ).hexdigest()[:10]
 
+# Each request less is a round trip less on a first visit.
+_JOINED = {
+    "workbench.css": "panels pictures inspector tools units states language cards gallery lessons teaching "
+    "media cell-switch editor",
+}
+
 
 def address(name: str) -> str:
     return f"static/{STAMP}/{name}"
@@ -40,6 +46,8 @@ def media_type(name: str) -> str:
 
 
 def content(name: str) -> bytes:
+    if name in _JOINED:
+        return b"\n".join(content(f"css/{sheet}.css") for sheet in _JOINED[name].split())
     """Only a listed name leads to a file."""
     if name in _VENDORED:
         package, folder = _VENDORED[name]
@@ -59,7 +67,7 @@ class Assets:
         if (
             folder != "static"
             or scope["method"] not in ("GET", "HEAD")
-            or not (name in _OWN or name in _VENDORED)
+            or not (name in _OWN or name in _VENDORED or name in _JOINED)
         ):
             return await self.app(scope, receive, send)
         # Another stamp is answered too, since servers of two versions may stand behind one proxy.

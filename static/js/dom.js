@@ -126,3 +126,13 @@ export function pointIn(element, { clientX, clientY }) {
 export function isNarrow() {
   return document.documentElement.matches(".narrow");
 }
+
+/**
+ * @template Key, T
+ * @param {Map<Key, T>} memory @param {Key} key @param {() => T} make
+ */
+export function remembered(memory, key, make) {
+  const found = memory.get(key) ?? make();
+  memory.set(key, found);
+  return found;
+}

@@ -37,10 +37,11 @@ export function keepDrawn(element, topics, draw, signal) {
     if (!isStale || !store.run || signal?.aborted) return;
     isStale = false;
     const { run } = store;
-    isWhole = drawnWhole(isSeen(), () => draw(run));
+    isWhole = drawnWhole(drawer, () => draw(run));
     element.classList.toggle("waiting", !isWhole);
   };
   const isSeen = () => isOnScreen || Boolean(pictured?.contains(element));
+  const drawer = { isSeen };
   const observer = new IntersectionObserver((entries) => {
     isOnScreen = entries[entries.length - 1].isIntersecting;
     isStale ||= isOnScreen && !isWhole;

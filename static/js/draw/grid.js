@@ -1,10 +1,9 @@
 // Draws a vector or a matrix of a run, a cell for each number, and says where each number went.
 
-import { svg } from "lens/dom.js";
+import { remembered, svg } from "lens/dom.js";
 import { css, inkOn, painter, scaleOf } from "lens/draw/colour.js";
 import { brief, briefest, widthOf } from "lens/format.js";
 import { overlap } from "lens/model/address.js";
-import { remembered } from "lens/model/run.js";
 
 /** @import { Run } from "lens/model/run.js" */
 /** @import { Scale } from "lens/draw/colour.js" */

@@ -1,5 +1,6 @@
 // One reply from the server, with the look-ups that every view needs. It computes no RNN mathematics.
 
+import { remembered } from "lens/dom.js";
 import { subscript, visible } from "lens/format.js";
 import { Moments } from "lens/model/moments.js";
 import { mediumOf, tokenizerOf } from "lens/model/stored.js";
@@ -273,14 +274,4 @@ export class Run {
 /** @param {Json} nested @param {number[]} index @returns {Json} */
 export function pick(nested, index) {
   return index.reduce((inner, at) => inner?.[at], nested);
-}
-
-/**
- * @template T
- * @param {Map<string, T>} memory @param {string} key @param {() => T} make
- */
-export function remembered(memory, key, make) {
-  const found = memory.get(key) ?? make();
-  memory.set(key, found);
-  return found;
 }

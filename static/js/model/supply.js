@@ -2,26 +2,30 @@
 // used is asked for with the next run. Weights are kept from one run to the next.
 
 import { post, retryAfter } from "lens/api.js";
+import { remembered } from "lens/dom.js";
 import { Tensor } from "lens/model/tensor.js";
 import { store } from "lens/store.js";
 
 /** @typedef {Record<string, number | null>} Wanted by KIND/NAME, one row or all */
+/** @typedef {{isSeen(): boolean}} Drawer a panel */
 
 const MOST_KEPT = 100;
 
 /** @type {Map<string, Packed>} by the model and the weight's name */
 const kept = new Map();
-let isLookedAt = true;
+/** @type {Drawer} for numbers that no panel reads, such as those of a tip */
+const ANYONE = { isSeen: () => true };
+let drawer = ANYONE;
 let misses = 0;
 
-/** Draws, and says whether all the numbers were there. @param {boolean} isOnScreen @param {() => void} draw */
-export function drawnWhole(isOnScreen, draw) {
+/** Draws, and says whether all the numbers were there. @param {Drawer} who @param {() => void} draw */
+export function drawnWhole(who, draw) {
   const before = misses;
-  isLookedAt = isOnScreen;
+  drawer = who;
   try {
     draw();
   } finally {
-    isLookedAt = true;
+    drawer = ANYONE;
   }
   return misses === before;
 }
@@ -51,8 +55,8 @@ export async function fetchReply(request, drawing) {
 }
 
 export class Supply {
-  /** @type {Wanted} */
-  #used = {};
+  /** @type {Map<Drawer, Wanted>} */
+  #used = new Map();
   /** @type {Wanted} */
   #missed = {};
   /** @type {Map<string, Packed[]>} */
@@ -72,32 +76,41 @@ export class Supply {
   /** @param {Kind} kind @param {string} name */
   tensor(kind, name) {
     const key = `${kind}/${name}`;
-    const found =
-      this.#tensors.get(key) ??
-      new Tensor(this.drawing.tensors[kind][name], this.#pieces.get(key) ?? [], (row, isHere) =>
-        this.#use(key, kind.startsWith("weight") ? null : (row ?? null), isHere),
-      );
-    this.#tensors.set(key, found);
-    return found;
+    const pieces = this.#pieces.get(key) ?? [];
+    /** @type {{row: number | undefined, drawer: Drawer} | undefined} spares a picture a look for each number */
+    let last;
+    const has = (/** @type {number | undefined} */ row) => {
+      if (last && last.row === row && last.drawer === drawer) return true;
+      const isHere = pieces.some((piece) => piece.row === undefined || piece.row === row);
+      this.#note(key, kind.startsWith("weight") ? null : (row ?? null), isHere);
+      if (isHere) last = { row, drawer };
+      return isHere;
+    };
+    return remembered(this.#tensors, key, () => new Tensor(this.drawing.tensors[kind][name], pieces, has));
   }
 
   /** What the next run should bring, if the same things stay on screen. @param {number} row @returns {Wanted} */
   wantedFor(row) {
-    const keys = Object.keys(this.#used).sort();
-    return Object.fromEntries(keys.map((key) => [key, this.#used[key] === null ? null : row]));
+    /** @type {Wanted} */
+    const wanted = {};
+    for (const [who, used] of this.#used)
+      for (const [key, own] of who.isSeen() ? Object.entries(used) : [])
+        wanted[key] = own === null || wanted[key] === null ? null : row;
+    return Object.fromEntries(Object.entries(wanted).sort());
   }
 
   /** @param {string} key @param {number | null} row @param {boolean} isHere */
-  #use(key, row, isHere) {
-    if (!isHere) misses += 1;
-    if (!isLookedAt) return false;
-    // One sentence after another is still one at a time, unless several are drawn at once.
-    const isOwn = row === store.row && this.#used[key] !== null;
-    this.#used[key] = isOwn ? row : null;
-    if (isHere) return true;
-    this.#missed[key] = isOwn && this.#missed[key] !== null ? row : null;
+  #note(key, row, isHere) {
+    // The selected sentence comes alone, and any other brings all.
+    const add = (/** @type {Wanted} */ wanted) => {
+      wanted[key] = row === store.row && wanted[key] !== null ? row : null;
+    };
+    if (drawer !== ANYONE || !key.startsWith("weight")) add(remembered(this.#used, drawer, () => ({})));
+    if (isHere) return;
+    misses += 1;
+    if (!drawer.isSeen()) return;
+    add(this.#missed);
     this.fetching ??= this.#fetchMissed();
-    return true;
   }
 
   async #fetchMissed() {

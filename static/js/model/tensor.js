@@ -8,23 +8,21 @@ export class Tensor {
   #numbers;
   /** @type {Map<number | undefined, Spread>} */
   #spreads = new Map();
-  /** @type {Set<number>} the rows whose use has been told */
-  #told = new Set();
   #pieces;
-  #use;
+  #has;
 
   /**
    * @param {Packed} packed
    * @param {Packed[]} pieces those that have its numbers: all of them, or one row's
-   * @param {(row: number | undefined, isHere: boolean) => boolean} use is told of each use, until it says true
+   * @param {(row: number | undefined) => boolean} has is asked before each use of a row, or of all
    */
-  constructor(packed, pieces, use = () => true) {
+  constructor(packed, pieces, has = () => true) {
     this.shape = packed.shape;
     this.offset = packed.offset;
     this.size = packed.size;
     this.dtype = packed.dtype;
     this.#pieces = pieces;
-    this.#use = use;
+    this.#has = has;
   }
 
   /** Unpacked on first use: most tensors of a run are never drawn. */
@@ -39,14 +37,6 @@ export class Tensor {
       for (let at = 0; at < text.length; at++) bytes[start + at] = text.charCodeAt(at);
     }
     return this.#numbers;
-  }
-
-  /** @param {number | undefined} row or all of them */
-  #has(row) {
-    if (this.#told.has(row ?? -1)) return true;
-    const isHere = this.#pieces.some((piece) => piece.row === undefined || piece.row === row);
-    if (this.#use(row, isHere) && isHere) this.#told.add(row ?? -1);
-    return isHere;
   }
 
   /**

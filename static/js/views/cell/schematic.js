@@ -1,10 +1,9 @@
 // Draws the inside of any cell, laid out from its equations alone.
 
-import { clamp, svg } from "lens/dom.js";
+import { clamp, remembered, svg } from "lens/dom.js";
 import { Grid, sweepsOf } from "lens/draw/grid.js";
 import { wire } from "lens/draw/wire.js";
 import { boldWidth, fit } from "lens/format.js";
-import { remembered } from "lens/model/run.js";
 import { store } from "lens/store.js";
 import { arrange } from "lens/views/cell/arrangement.js";
 import { Circuit } from "lens/views/cell/circuit.js";
