@@ -45,3 +45,10 @@ def length(vectors: Array) -> Array:
 def as_vectors(values: Array) -> Array:
     """B×T×entries: a matrix counts as one long vector, row after row."""
     return values.reshape(*values.shape[:2], -1)
+
+
+@np.errstate(all="ignore")
+def is_finite(array: Array) -> bool:
+    """The sum of the squares settles it nearly always, and is quicker than a look at each number."""
+    flat = array.ravel("K")
+    return bool(np.isfinite(flat @ flat) or np.isfinite(flat).all())

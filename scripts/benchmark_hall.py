@@ -1,4 +1,4 @@
-"""A lecture hall on one server, as Markdown: python -m scripts.benchmark_hall [network] [hall]"""
+"""A lecture hall on one server, as Markdown: python -m scripts.benchmark_hall [network | FLAGS]"""
 
 import asyncio
 import os
@@ -98,17 +98,18 @@ async def _visit(port: int, opening: list[Sent], people: int) -> None:
 
 
 def _processor_time(process: int) -> float:
-    return float(sum(psutil.Process(process).cpu_times()[:2]))
+    parent = psutil.Process(process)
+    return float(sum(sum(each.cpu_times()[:2]) for each in (parent, *parent.children(recursive=True))))
 
 
-def hall() -> None:
+def hall(*flags: str) -> None:
     def report(title: str, answers: list[Timed]) -> None:
         failed = sum(answer.status != 200 for answer in answers)
         print(f"| {title} | {len(answers):,} | {failed} | {spread([each.seconds for each in answers])} |")
 
     with running() as (port, _), chromium() as browser, _tab(browser, port) as page:
         activities = {name: [recorded(page, act) for act in acts] for name, acts in _activities(page).items()}
-    with running() as (port, process):
+    with running(*flags) as (port, process):
         start, spent = time.perf_counter(), _processor_time(process)
         timed = asyncio.run(_hall(port, activities))
         took, spent = time.perf_counter() - start, _processor_time(process) - spent
@@ -162,6 +163,4 @@ def network() -> None:
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         os.environ["RNN_LENS_DATA"] = folder
-        for part in (network, hall):
-            if part.__name__ in sys.argv or len(sys.argv) == 1:
-                part()
+        network() if sys.argv[1:] == ["network"] else hall(*sys.argv[1:])

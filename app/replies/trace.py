@@ -70,7 +70,7 @@ def trace_reply(trace: Trace, selection: Selection) -> dict[str, Any]:
 
 def _present(decoder: Reading) -> dict[str, int]:
     present = {text.START, text.END}.union(*decoder.tokens() or ())
-    return {word: number for word, number in decoder.vocabulary.items() if word in present}
+    return text.entries_for(present, decoder.vocabulary)
 
 
 def view_url(base_url: str, run: Run) -> str | None:

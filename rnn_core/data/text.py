@@ -134,12 +134,28 @@ class FixedVocabulary(dict[str, int]):
     def by_id(self) -> dict[int, str]:
         return words_by_id(dict(self))
 
+    @cached_property
+    def bounds(self) -> tuple[int, int]:
+        return id_bounds(dict(self))
+
+
+def id_bounds(vocabulary: Mapping[str, int]) -> tuple[int, int]:
+    if isinstance(vocabulary, FixedVocabulary):
+        return vocabulary.bounds
+    return min(vocabulary.values(), default=0), max(vocabulary.values(), default=0)
+
 
 def words_by_id(vocabulary: Mapping[str, int]) -> dict[int, str]:
     """Unknown words share their stand-in's id, which belongs to the first word that has it."""
     if isinstance(vocabulary, FixedVocabulary):
         return vocabulary.by_id
     return {number: word for word, number in reversed(list(vocabulary.items()))}
+
+
+def entries_for(words: Iterable[str], vocabulary: Mapping[str, int]) -> dict[str, int]:
+    """Those of `words` that the vocabulary has, in the order of their ids."""
+    found = sorted((vocabulary[word], word) for word in words if word in vocabulary)
+    return {word: number for number, word in found}
 
 
 def lines(text: str) -> list[str]:

@@ -302,7 +302,7 @@ def vocabulary_for(
         }
     if unknown := [word for word in seen if word not in vocabulary and word != text.UNKNOWN]:
         stand_in = next((word for word in _UNKNOWN_SPELLINGS if word in vocabulary), None)
-        for number, word in enumerate(unknown, start=_words_needed(vocabulary)):
+        for number, word in enumerate(unknown, start=_words_needed(pinned)):
             vocabulary[word] = vocabulary[stand_in] if stand_in else number
         outcome = f"read as {stand_in}" if stand_in else "given new ids"
         notices.append(Notice("unknown_words", f"Not in the vocabulary, and so {outcome}: {some(unknown)}."))
@@ -312,14 +312,14 @@ def vocabulary_for(
 
 
 def _checked(vocabulary: Mapping[str, int]) -> Mapping[str, int]:
-    if min(vocabulary.values(), default=0) < 0:
+    if text.id_bounds(vocabulary)[0] < 0:
         raise InputError("Ids in the vocabulary must be 0 (padding) or more.", "vocabulary")
     limits.WORDS.check(_words_needed(vocabulary), "vocabulary")
     return vocabulary
 
 
 def _words_needed(vocabulary: Mapping[str, int]) -> int:
-    return max(vocabulary.values(), default=0) + 1
+    return text.id_bounds(vocabulary)[1] + 1
 
 
 def _cut_off(reading: Reading) -> list[Notice]:

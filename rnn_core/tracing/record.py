@@ -9,8 +9,9 @@ from typing import IO, Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from rnn_core.arrays import Array, Layout, Side, Tensors, shape_text
+from rnn_core.arrays import Array, Layout, Side, Tensors, is_finite, shape_text
 from rnn_core.checks import counted
+from rnn_core.data import text
 from rnn_core.engine.products import is_part
 from rnn_core.errors import Notice
 from rnn_core.network import losses
@@ -104,7 +105,7 @@ class Trace:
         """Word → id, for the words of this batch."""
         whole = self.plan.task.source
         present = {word for row in [*(whole.rows or ()), *(self.tokens or ())] for word in row}
-        return {word: number for word, number in whole.vocabulary.items() if word in present}
+        return text.entries_for(present, whole.vocabulary)
 
     @property
     def parameters(self) -> int:
@@ -213,14 +214,17 @@ class Trace:
         return [Notice("unscored_targets", message)]
 
     def _overflow(self) -> list[Notice]:
-        named = [*self.weights.items(), *self.values.items(), ("the loss", np.array(self.score.loss))]
+        model = self.plan.settings.model
+        checked = model.weights if model and not model.recorded else {}  # when its file was read
+        named = [(name, weight) for name, weight in self.weights.items() if weight is not checked.get(name)]
+        named += [*self.values.items(), ("the loss", np.array(self.score.loss))]
         named += [
             (f"the gradient of {name}", array)
             for name, array in (self.backward.gradients | self.weight_gradients).items()
             if not is_part(name)
         ]
         for name, array in named:
-            if not np.isfinite(array).all() and not self._is_finite_where_it_counts(name, array):
+            if not is_finite(array) and not self._is_finite_where_it_counts(name, array):
                 message = (
                     f"Numbers grew past what {self.plan.settings.dtype} can hold, in {name} and "
                     "whatever depends on it. Use smaller weights or inputs, tanh for relu, or fewer steps."

@@ -54,11 +54,21 @@ export async function fetchReply(request, drawing) {
   return reply;
 }
 
+/** In one order, so that the server knows a request that it has answered. @param {Map<Drawer, Wanted>} each */
+function ofThoseSeen(each) {
+  /** @type {Wanted} */
+  const all = {};
+  for (const [who, wanted] of each)
+    for (const [key, row] of who.isSeen() ? Object.entries(wanted) : [])
+      all[key] = all[key] === null ? null : row;
+  return Object.fromEntries(Object.entries(all).sort());
+}
+
 export class Supply {
   /** @type {Map<Drawer, Wanted>} */
   #used = new Map();
-  /** @type {Wanted} */
-  #missed = {};
+  /** @type {Map<Drawer, Wanted>} */
+  #missed = new Map();
   /** @type {Map<string, Packed[]>} */
   #pieces = new Map();
   /** @type {Map<string, Tensor>} */
@@ -91,12 +101,8 @@ export class Supply {
 
   /** What the next run should bring, if the same things stay on screen. @param {number} row @returns {Wanted} */
   wantedFor(row) {
-    /** @type {Wanted} */
-    const wanted = {};
-    for (const [who, used] of this.#used)
-      for (const [key, own] of who.isSeen() ? Object.entries(used) : [])
-        wanted[key] = own === null || wanted[key] === null ? null : row;
-    return Object.fromEntries(Object.entries(wanted).sort());
+    const wanted = Object.entries(ofThoseSeen(this.#used));
+    return Object.fromEntries(wanted.map(([key, own]) => [key, own === null ? null : row]));
   }
 
   /** @param {string} key @param {number | null} row @param {boolean} isHere */
@@ -109,16 +115,20 @@ export class Supply {
     if (isHere) return;
     misses += 1;
     if (!drawer.isSeen()) return;
-    add(this.#missed);
+    add(remembered(this.#missed, drawer, () => ({})));
     this.fetching ??= this.#fetchMissed();
   }
 
   async #fetchMissed() {
-    await null; // for the other panels of this drawing
-    const wanted = Object.fromEntries(Object.entries(this.#missed).sort());
+    // Drawing moves the panels, so only the next frame tells which of them are on screen.
+    await new Promise((settled) => requestAnimationFrame(() => setTimeout(settled)));
+    const wanted = ofThoseSeen(this.#missed);
+    this.#missed.clear();
     try {
-      this.#take((await fetchReply(this.request, { row: this.drawing.rows[0], wanted, only: true })).drawing);
-      this.#missed = {};
+      if (Object.keys(wanted).length > 0)
+        this.#take(
+          (await fetchReply(this.request, { row: this.drawing.rows[0], wanted, only: true })).drawing,
+        );
       this.fetching = null;
       store.announce("numbers");
     } catch (error) {
