@@ -15,6 +15,7 @@ _COMMANDS = (
     "google-chrome-stable",
     "chrome",
 )
+_WITHOUT_A_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # or it would emulate one
 NO_CHROMIUM = f"No Chromium on PATH. Install one as any of: {', '.join(_COMMANDS)}."
 
 # The page's status covers only the trace. Panels out of sight redraw on a short timer, and tools fetch
@@ -57,8 +58,8 @@ _UNTIL_DRAWN = """async () => {
     return document.getAnimations().some(isEnding) && "an animation is running";
   };
   const deadline = performance.now() + 30_000;
-  // Two frames in a row, since a change of size or of scroll is reported a frame late.
-  for (let calm = 0; calm < 2; ) {
+  // Three frames in a row, since a change of size or of scroll is reported late, and then asks for numbers.
+  for (let calm = 0; calm < 3; ) {
     await new Promise(requestAnimationFrame);
     const reason = unfinished();
     if (reason && performance.now() > deadline) throw new Error(`The page never settled: ${reason}.`);
@@ -76,7 +77,10 @@ def chromium() -> Iterator[Browser]:
     path = find_chromium()
     if path is None:
         raise SystemExit(NO_CHROMIUM)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path, args=_WITHOUT_A_GPU) as browser,
+    ):
         yield browser
 
 

@@ -1,8 +1,19 @@
-"""With RNN_LENS_NO_SKIPS=1 a skip is a failure, so a machine without Chromium cannot pass for green."""
+"""Which tests run, and in what order. With RNN_LENS_NO_SKIPS=1, a skip for want of Chromium is a failure."""
 
 import os
 
 import pytest
+
+from tests.support import IS_THOROUGH
+
+
+def pytest_collection_modifyitems(config, items):
+    left_out = [item for item in items if item.get_closest_marker("thorough") and not IS_THOROUGH]
+    config.hook.pytest_deselected(items=left_out)
+    # Playwright keeps an event loop running once it has started, and no other can start beside it.
+    items[:] = sorted(
+        (item for item in items if item not in left_out), key=lambda item: item.path.parent.name == "browser"
+    )
 
 
 def _forbid_skip(report):

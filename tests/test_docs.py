@@ -176,9 +176,23 @@ def test_the_error_is_the_one_shown():
     assert send(command).json() == json.loads(shown)
 
 
+def test_every_link_and_picture_leads_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.DOTALL)
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+                assert anchor in anchors, (page.name, file, anchor)
+
+
 def test_the_python_examples_run():
     notebook = {}
-    for block in blocks(LANGUAGE + STATES + PYTHON, "python"):
+    for block in blocks(
+        (ROOT / "docs" / "start.md").read_text("utf-8") + LANGUAGE + STATES + PYTHON, "python"
+    ):
         exec(block, notebook)
     assert notebook["trace"].gradients["rnn0.h"].shape == (2, 4, 8)
     failed, attempted = doctest.testmod(rnn_core)

@@ -4,6 +4,7 @@ import pytest
 
 from app.questions import QUESTIONS
 from tests.imported import CASES, FOLDER, WHOLE, model_of
+from tests.support import sample
 
 pytestmark = pytest.mark.anyio
 ALWAYS_ANSWERED = {
@@ -40,7 +41,7 @@ async def ask_everything(client, model_id, given):
     return refusals
 
 
-@pytest.mark.parametrize("name", WHOLE)
+@pytest.mark.parametrize("name", sample(WHOLE, 8))
 async def test_every_question_has_an_answer_or_a_reason(client, app, name):
     app.state.services.models.save(model_id := f"{WHOLE.index(name):012x}", model_of(name))
     refusals = await ask_everything(client, model_id, CASES[name].given)

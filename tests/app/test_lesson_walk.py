@@ -15,6 +15,7 @@ from app.lessons.schema import changed
 from app.parts import OPTIONS
 from scripts.live_server import serving
 from tests.lesson_oracle import LESSONS, Screen, assert_figures, figures_in, undone
+from tests.support import sample
 
 PANELS = {"batch", "network", "state", "gradient", "output", "inspector", "sentences", "trained", "card"}
 SETTINGS = {
@@ -105,7 +106,7 @@ def strayings(step):
         yield {"request": request, "view": view | {key: not view.get(key)}}
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", sample(LESSONS, 10))
 def test_every_figure_is_of_the_run_on_screen_or_there_is_no_result(api, name):
     @cache
     def fetched(route, body):

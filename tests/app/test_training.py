@@ -16,6 +16,7 @@ import rnn_core
 from app import cli
 from app.schemas.training import Event, Report
 from scripts.live_server import ROOT, serving
+from tests.support import sample
 
 PETS = "text,label\n" + "".join(
     f"{a} {b} {sound},{pet}\n"
@@ -202,7 +203,7 @@ needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="Windows has 
 
 
 @needs_signals
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("name", sample(["SIGINT", "SIGTERM", "SIGHUP"], 1))
 def test_the_command_saves_its_model_when_it_is_told_to_end(tmp_path, name):
     with in_its_own_group("train", "names", "--output", tmp_path / "m") as process:
         process.stderr.read(1)  # the bar has appeared
@@ -217,7 +218,7 @@ def test_the_command_saves_its_model_when_it_is_told_to_end(tmp_path, name):
 
 
 @needs_signals
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("name", sample(["SIGTERM", "SIGHUP"], 1))
 def test_a_run_is_saved_when_its_servers_whole_group_is_told_to_end(api, name):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

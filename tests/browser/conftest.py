@@ -13,8 +13,7 @@ def address():
         yield f"http://127.0.0.1:{port}/"
 
 
-# Not for the session: Playwright keeps an event loop running, and no anyio test can start beside it.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     if find_chromium() is None:
         pytest.skip(f"THE PAGE WAS NOT TESTED. {NO_CHROMIUM}")
@@ -22,15 +21,18 @@ def browser():
         yield browser
 
 
-# A module's tests share one tab. A new one would compile Plotly again, which takes most of a short test.
-@pytest.fixture(scope="module")
-def tab(browser, address):
-    with browser.new_context(base_url=address, viewport=LAPTOP, color_scheme="light") as context:
-        yield Lens(new_page(context), address)
+# One for each server. A new tab would compile Plotly again, which takes most of a short test.
+@pytest.fixture(scope="session")
+def tabs():
+    return {}
 
 
 @pytest.fixture
-def lens(tab, address):
+def lens(browser, tabs, address):
+    if address not in tabs:
+        context = browser.new_context(base_url=address, viewport=LAPTOP, color_scheme="light")
+        tabs[address] = Lens(new_page(context), address)
+    tab = tabs[address]
     tab.problems.clear()
     yield tab
     problems = list(tab.problems)

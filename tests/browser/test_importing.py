@@ -92,7 +92,7 @@ def test_the_worst_rows_of_a_file_open_in_the_batch(lens):
     assert (lens.request["texts"], lens.request["targets"]) == (["great", "awful"], ["negative"] * 2)
 
 
-@pytest.mark.parametrize("name", sample(WHOLE, 2, always=["conv_lstm", "seq2seq_attention"]))
+@pytest.mark.parametrize("name", sample(WHOLE, 0, always=["conv_lstm", "seq2seq_attention"]))
 def test_a_graph_is_drawn_played_and_asked_about(lens, name):
     drop(lens, CASES[name].path)
     rows = {row for [row] in lens.data("[data-node]", "row")}
@@ -136,7 +136,7 @@ def test_a_forecaster_speaks_the_units_of_its_table(lens, order):
         lens.drawn()
     for _ in ("as dropped", "after a reload"):
         lens.page.locator("#said", has_text=forecast).wait_for()
-        assert "same as the last value" in lens.text("#baseline-key")
+        lens.page.locator("#baseline-key", has_text="same as the last value").wait_for()
         assert lens.page.input_value("#scaling") == "given"
         lens.page.reload()
         lens.drawn()

@@ -1,5 +1,7 @@
 """Nothing typed or set is lost without a word, and the controls always show the request."""
 
+import pytest
+
 from tests.browser.lens import example
 
 CHIPS = "#edits li:not(.waiting) bdi"
@@ -12,6 +14,7 @@ def choose(lens, shape):
     assert lens.page.is_hidden("#error"), lens.text("#error")
 
 
+@pytest.mark.thorough
 def test_answers_and_settings_outlast_every_shape_and_a_reload(lens):
     lens.open(
         {

@@ -92,6 +92,7 @@ def test_attention_is_switched_on_drawn_followed_and_opened(lens):
     assert len(lens.numbers(".alignment")) == 3
 
 
+@pytest.mark.thorough
 def test_attention_races_against_none_and_running_text_is_previewed(lens):
     page = lens.page
     page.emulate_media(reduced_motion="reduce")

@@ -51,6 +51,7 @@ def said(lens):
     return lens.texts("#said li b")
 
 
+@pytest.mark.thorough
 def test_digits_drawn_off_centre_and_at_any_size_are_mostly_read_right(lens):
     lens.visit("#v=1&model=digits")
     assert "values.x" in lens.assert_drawn_as_in_the_api()

@@ -6,6 +6,7 @@ import subprocess
 from contextlib import contextmanager
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from scripts.live_page import new_page
@@ -31,6 +32,7 @@ def opened_offline(lens, file):
         assert offline.problems == []
 
 
+@pytest.mark.thorough
 def test_a_saved_page_keeps_the_open_question_and_the_forecast_chart(lens, tmp_path):
     lens.open({"texts": ["secretword one two three"]}, tool="chunks")
     lens.choose("model", "sunspots")

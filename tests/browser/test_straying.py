@@ -1,5 +1,7 @@
 """A learner who leaves a lesson's path: what the page then says, and what it keeps."""
 
+import pytest
+
 from tests.browser.lesson_screen import assert_true_of_the_screen, listening
 from tests.browser.test_lessons import set_option
 from tests.lesson_oracle import LESSONS
@@ -105,6 +107,7 @@ def test_a_figure_of_the_opening_is_crossed_out_once_the_run_has_changed_it(lens
     assert lens.page.is_visible("#outdated")
 
 
+@pytest.mark.thorough
 def test_a_dropped_connection_is_reported_and_tried_again(lens):
     page = lens.page
     page.route("**/api/v1/lessons/**", lambda route: route.abort())

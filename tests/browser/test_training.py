@@ -3,6 +3,8 @@
 import re
 from random import Random
 
+import pytest
+
 from scripts.live_server import serving
 from tests.browser.lens import assert_printed
 from tests.support import sample
@@ -142,6 +144,7 @@ def test_a_small_file_is_trained_on_once_and_only_after_it_is_read(lens):
     assert_doubted('#own .card:has-text("few, GRU")')
 
 
+@pytest.mark.thorough
 def test_in_a_classroom_a_run_outlasts_a_reload_and_is_listed_for_whoever_trained_it(browser):
     with serving("--classroom") as port, browser.new_context(reduced_motion="reduce") as context:
         page = context.new_page()
@@ -155,6 +158,7 @@ def test_in_a_classroom_a_run_outlasts_a_reload_and_is_listed_for_whoever_traine
         assert page.text_content("#trained h3") == "Names, GRU(128)"
 
 
+@pytest.mark.thorough
 def test_each_built_in_model_is_one_click_away_with_its_card(lens):
     lens.open()
     models = [model for model in lens.page.request.get("api/v1/models").json()["models"] if model["built_in"]]

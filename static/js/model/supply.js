@@ -120,8 +120,8 @@ export class Supply {
   }
 
   async #fetchMissed() {
-    // Drawing moves the panels, so only the next frame tells which of them are on screen.
-    await new Promise((settled) => requestAnimationFrame(() => setTimeout(settled)));
+    // Drawing moves the panels, so which of them are on screen is known only after the next frame.
+    await new Promise((settled) => requestAnimationFrame(() => requestAnimationFrame(settled)));
     const wanted = ofThoseSeen(this.#missed);
     this.#missed.clear();
     try {
