@@ -52,7 +52,7 @@ def of_the_workbench(page: Page) -> None:
         page, {"texts": ["A..B..c."], "model": {"id": "flip_flop"}}, tool="states", options={"show": "fixed"}
     )
     save(page, "states")
-    visit(page, {"texts": ["xqz vvk good"], "model": {"id": "sentiment"}}, tool="diagnose")
+    visit(page, {"texts": ["xqz vvk good"], "model": {"id": "sentiment"}}, tool="diagnosis")
     save(page, "importing")
     for name, model in {"language": "shakespeare", "attention": "translator", "media": "sunspots"}.items():
         page.goto("about:blank")

@@ -131,10 +131,13 @@ def _wanted(
         return {}
     if options.only:
         return options.wanted
-    # A page that names nothing has not drawn this model yet.
-    wanted = dict(options.wanted or {f"values/{name}": options.row for name in drawn} | {"values/x": None})
-    if not options.wanted:
-        wanted |= {f"{kind}/{name}": None for kind, name in parts if kind == "weights_sample"}
+    wanted = dict(options.wanted)
+    if not wanted:  # the page has not drawn this model yet
+        wanted = {f"values/{name}": options.row for name in drawn}
+        for (kind, name), part in parts.items():
+            if kind == "weights_sample" or (kind == "weights" and part.ndim == 1):
+                wanted[f"{kind}/{name}"] = None
+        wanted["values/x"] = None
     room = _UNASKED
     for kind, name in sorted(parts, key=lambda key: parts[key].size):
         if (room := room - parts[kind, name].size) >= 0 or name in _LOSSES:

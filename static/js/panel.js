@@ -1,6 +1,7 @@
 // Redraws a panel when what it shows has changed: at once if it is on screen, and soon after if not.
 
 import { drawnWhole } from "lens/model/supply.js";
+import { showSigns } from "lens/place/signs.js";
 import { store } from "lens/store.js";
 
 /** @import { Run } from "lens/model/run.js" */
@@ -39,14 +40,22 @@ export function keepDrawn(element, topics, draw, signal) {
     const { run } = store;
     isWhole = drawnWhole(drawer, () => draw(run));
     element.classList.toggle("waiting", !isWhole);
+    showSigns();
   };
   const isSeen = () => isOnScreen || Boolean(pictured?.contains(element));
-  const drawer = { isSeen };
-  const observer = new IntersectionObserver((entries) => {
+  /** @param {IntersectionObserverEntry[]} entries */
+  const noteMoves = (entries) => {
+    if (entries.length === 0) return;
     isOnScreen = entries[entries.length - 1].isIntersecting;
     isStale ||= isOnScreen && !isWhole;
-    if (isOnScreen) refresh();
-  });
+    if (isOnScreen) queueMicrotask(refresh);
+  };
+  const observer = new IntersectionObserver(noteMoves);
+  const drawer = {
+    isSeen,
+    // A busy page is told late of a move.
+    catchUp: () => noteMoves(observer.takeRecords()),
+  };
   observer.observe(element);
   signal?.addEventListener("abort", () => observer.disconnect());
 

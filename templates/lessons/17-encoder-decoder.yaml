@@ -35,7 +35,7 @@ steps:
       answer: 2
     try: Switch [Teacher forcing](#teacher_forcing) off.
     do: {change: {teacher_forcing: false}}
-    free: [sentences, row]
+    free: [row]
     claim: >-
       now.predictions[row] != before.predictions[row]
       and now.step_losses[row] | sum > before.step_losses[row] | sum

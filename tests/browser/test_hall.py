@@ -76,3 +76,14 @@ def test_a_learner_saves_a_record_of_the_lessons_done(lens):
         page.click("#record button")
     record = Path(download.value.path()).read_text("utf-8")
     assert ("the lessons of <b>Ada\n1 of 28 finished" in record, record.count("[x]")) == (True, 1)
+
+
+def test_numbers_that_do_not_arrive_are_named_as_missing_and_not_as_overflow(lens):
+    lens.visit("#v=1&model=translate")
+    gone = {"detail": [{"loc": [], "msg": "There is no such model.", "type": "missing"}]}
+    lens.page.route("**/trace", lambda route: route.fulfill(status=422, json=gone))
+    lens.page.locator('[data-panel="gradient"] .figure').scroll_into_view_if_needed()
+    lens.page.get_by_text("Some numbers are missing. There is no such model.").wait_for(timeout=10_000)
+    lens.drawn()
+    assert "overflow" not in lens.text('[data-panel="gradient"]')
+    lens.excuse_refusals()

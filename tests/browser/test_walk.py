@@ -74,6 +74,8 @@ class Walk:
             element.select_option(value)
         elif isinstance(value, str):
             element.fill(value)
+            if not value:  # an emptied box shows its default only once it is left
+                element.blur()
         elif point := element.evaluate("(control, shares) => walk.pointOn(control, ...shares)", value):
             self.page.mouse.click(*point)
 

@@ -62,9 +62,6 @@ class Vectors:
     shape: Shape  # of the flow
     unit_axes: tuple[int, ...]
 
-    def by_position(self, array: Array) -> Array:
-        return _by_position(np.broadcast_to(array, self.shape), self.unit_axes)
-
     def laid_out(self, vectors: Array) -> Array:
         """A vector for each position, in the flow's own arrangement."""
         outer = [size for axis, size in enumerate(self.shape) if axis not in self.unit_axes]

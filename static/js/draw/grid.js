@@ -1,6 +1,6 @@
 // Draws a vector or a matrix of a run, a cell for each number, and says where each number went.
 
-import { remembered, svg } from "lens/dom.js";
+import { clamp, remembered, svg } from "lens/dom.js";
 import { css, inkOn, painter, scaleOf } from "lens/draw/colour.js";
 import { brief, briefest, widthOf } from "lens/format.js";
 import { overlap } from "lens/model/address.js";
@@ -117,13 +117,30 @@ export class Grid {
       ]);
       const memory = bitmaps.get(tensor) ?? new Map();
       bitmaps.set(tensor, memory.size > 2000 ? new Map() : memory);
-      const href = remembered(memory, key, () =>
-        bitmap(this.rows, this.columns, scale, (row, column) => tensor.at(this.indexAt(row, column))),
-      );
+      const href = remembered(memory, key, () => this.#bitmap(tensor, scale));
       group.append(svg("image", { ...this.bounds, href, preserveAspectRatio: "none" }));
     }
     group.append(svg("rect", { ...this.bounds, class: "frame" }));
     return group;
+  }
+
+  /** @param {{at(index: number[]): number | undefined}} tensor @param {Scale} scale */
+  #bitmap(tensor, scale) {
+    const at = (/** @type {number} */ row, /** @type {number} */ column) =>
+      tensor.at(this.indexAt(row, column));
+    if (this.kind !== "weight_gradients" || this.rows <= MOST_PIXELS)
+      return bitmap(this.rows, this.columns, scale, at);
+    // Only the rows of the words that were read have a gradient, and evenly spaced ones would miss them.
+    const height = clamp(Math.floor(this.bounds.height / 2), 1, MOST_PIXELS);
+    return bitmap(height, this.columns, scale, (band, column) => {
+      const [first, stop] = [band, band + 1].map((edge) => Math.floor((edge * this.rows) / height));
+      let largest = 0;
+      for (let row = first; row < stop; row++) {
+        const value = at(row, column) ?? 0;
+        if (!(Math.abs(value) <= Math.abs(largest))) largest = value;
+      }
+      return largest;
+    });
   }
 
   /** Each cell's index and top left corner. */

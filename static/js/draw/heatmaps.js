@@ -220,7 +220,7 @@ function hasOverflowed(run, { kind, name }, [row, step]) {
   const tensor = run.tensor(kind, name);
   return (
     tensor.shape.length === 3 &&
-    range(0, Math.min(tensor.width, 16)).some((unit) => !Number.isFinite(tensor.at([row, step, unit])))
+    range(0, Math.min(tensor.width, 16)).some((unit) => !Number.isFinite(tensor.at([row, step, unit]) ?? 0))
   );
 }
 

@@ -1,13 +1,14 @@
 // Brings a run's numbers as they are looked at. What a panel on screen misses is fetched, and what it
 // used is asked for with the next run. Weights are kept from one run to the next.
 
-import { post, retryAfter } from "lens/api.js";
+import { ApiError, messageWhileRetrying, post, retryAfter } from "lens/api.js";
+import { toast } from "lens/controls/frame.js";
 import { remembered } from "lens/dom.js";
 import { Tensor } from "lens/model/tensor.js";
 import { store } from "lens/store.js";
 
 /** @typedef {Record<string, number | null>} Wanted by KIND/NAME, one row or all */
-/** @typedef {{isSeen(): boolean}} Drawer a panel */
+/** @typedef {{isSeen(): boolean, catchUp?(): void}} Drawer a panel */
 
 const MOST_KEPT = 100;
 
@@ -75,6 +76,8 @@ export class Supply {
   #tensors = new Map();
   /** @type {Promise<void> | null} */
   fetching = null;
+  /** Then the panels stay pale, and nothing is asked until it is time to try again. */
+  #hasFailed = false;
 
   /** @param {Json} request @param {Drawing} drawing */
   constructor(request, drawing) {
@@ -114,7 +117,7 @@ export class Supply {
     if (drawer !== ANYONE || !key.startsWith("weight")) add(remembered(this.#used, drawer, () => ({})));
     if (isHere) return;
     misses += 1;
-    if (!drawer.isSeen()) return;
+    if (!drawer.isSeen() || this.#hasFailed) return;
     add(remembered(this.#missed, drawer, () => ({})));
     this.fetching ??= this.#fetchMissed();
   }
@@ -122,22 +125,30 @@ export class Supply {
   async #fetchMissed() {
     // Drawing moves the panels, so which of them are on screen is known only after the next frame.
     await new Promise((settled) => requestAnimationFrame(() => requestAnimationFrame(settled)));
+    for (const who of this.#missed.keys()) who.catchUp?.();
     const wanted = ofThoseSeen(this.#missed);
     this.#missed.clear();
-    try {
-      if (Object.keys(wanted).length > 0)
-        this.#take(
-          (await fetchReply(this.request, { row: this.drawing.rows[0], wanted, only: true })).drawing,
-        );
-      this.fetching = null;
+    const again = () => {
+      this.#hasFailed = false;
       store.announce("numbers");
+    };
+    try {
+      if (Object.keys(wanted).length > 0) this.#take(await this.#sameRun(wanted));
+      queueMicrotask(again);
     } catch (error) {
-      // Until then the panels stay pale, and nothing more is asked.
-      retryAfter(error, () => {
-        this.fetching = null;
-        store.announce("numbers");
-      });
+      this.#hasFailed = true;
+      toast(`Some numbers are missing. ${messageWhileRetrying(error, retryAfter(error, again))}`);
+    } finally {
+      this.fetching = null;
     }
+  }
+
+  /** @param {Wanted} wanted */
+  async #sameRun(wanted) {
+    const { drawing } = await fetchReply(this.request, { row: this.drawing.rows[0], wanted, only: true });
+    if (JSON.stringify(drawing.gradient_norms) !== JSON.stringify(this.drawing.gradient_norms))
+      throw new ApiError("The model has changed since this run was drawn. Reload the page.", 409);
+    return drawing;
   }
 
   /** @param {Drawing} drawing */

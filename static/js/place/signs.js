@@ -15,15 +15,17 @@ const SIGNS = {
   "without-side": ".rail.side.withheld",
 };
 
+/** An observer would come too late for whoever measures the page next. */
+export function showSigns() {
+  for (const [name, selector] of Object.entries(SIGNS))
+    document.body.classList.toggle(name, document.querySelector(selector) !== null);
+}
+
 export function keepSigns() {
-  const show = () => {
-    for (const [name, selector] of Object.entries(SIGNS))
-      document.body.classList.toggle(name, document.querySelector(selector) !== null);
-  };
-  const observer = new MutationObserver(show);
+  const observer = new MutationObserver(showSigns);
   const attributeFilter = ["class", "hidden", "aria-busy"];
   for (const element of findAll("#edits, #line, #score > .panel, #raw, #so-far, #player, .rail"))
     observer.observe(element, { attributeFilter });
   observer.observe(find('[data-panel="investigate"]'), { attributeFilter, subtree: true, childList: true });
-  show();
+  showSigns();
 }
