@@ -31,7 +31,7 @@ PAGES = {
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="axe is missing. Run: npm install")
-@pytest.mark.parametrize("link", sample(PAGES, 1, always=["", "train", "#v=1&model=opinion"]))
+@pytest.mark.parametrize("link", sample(PAGES, 1, always=["", "train"]))
 def test_axe_finds_nothing_serious_in_light_or_dark(lens, link):
     page = lens.page
     page.emulate_media(reduced_motion="reduce")

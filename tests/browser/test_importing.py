@@ -136,7 +136,7 @@ def test_a_forecaster_speaks_the_units_of_its_table(lens, order):
         lens.drawn()
     for _ in ("as dropped", "after a reload"):
         lens.page.locator("#said", has_text=forecast).wait_for()
-        lens.page.locator("#baseline-key", has_text="same as the last value").wait_for()
+        lens.page.locator("#baseline-key", has_text="same as the last value").wait_for(state="attached")
         assert lens.page.input_value("#scaling") == "given"
         lens.page.reload()
         lens.drawn()

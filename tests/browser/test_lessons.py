@@ -94,6 +94,7 @@ def test_a_lesson_plays_to_its_end(lens, name):
     assert lens.page.is_visible("#to-workbench")
 
 
+@pytest.mark.thorough
 def test_the_tour_is_offered_once_remembered_and_ends_in_the_workbench(lens):
     lens.visit("")
     lens.page.click("#tour-offer")

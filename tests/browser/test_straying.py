@@ -58,9 +58,10 @@ def test_figures_follow_the_options_and_the_selected_sentence(lens):
         assert lens.texts("#reveal data") == ["4", "positive"]
 
         begin(lens, "encoder-decoder", 2)
-        lens.type("We lost the dog and the boat.")
         lens.set("teacher_forcing", False)
         assert has_true_result(lens, asked, "encoder-decoder", 2)
+        lens.type("We lost the dog and the boat.")  # whose translation is not the one given
+        assert not has_true_result(lens, asked, "encoder-decoder", 2)
 
 
 def test_the_word_and_the_cut_that_a_result_names_are_drawn(lens):

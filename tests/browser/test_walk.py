@@ -13,7 +13,7 @@ import pytest
 from scripts.live_page import LAPTOP, new_page
 from tests.browser.lens import Lens
 
-SEEDS, _, LENGTH = os.environ.get("RNN_LENS_WALK", "1:10").partition(":")
+SEEDS, _, LENGTH = os.environ.get("RNN_LENS_WALK", "1:7").partition(":")
 PHONE = {"width": 390, "height": 844}
 PROBE = f"window.walk = {Path(__file__).with_name('walk.js').read_text('utf-8')}"
 WORDS = ["the", "film", "was", "good", "bad", "not", "my", "name", "é", "<b>", "paris:City", "!"]

@@ -2,6 +2,7 @@
 
 import { keepAsking } from "lens/asking.js";
 import { clamp, fill, findAll, html } from "lens/dom.js";
+import { drawnWhole } from "lens/model/supply.js";
 import { store } from "lens/store.js";
 
 /** @import { Child } from "lens/dom.js" */
@@ -177,8 +178,10 @@ export class Slot {
   ask(from, question, draw) {
     /** @type {Json} */
     let asked;
-    keepAsking({
-      topics: ["run", "row", "options", "selected", "lane", "axis", "theme", "error", "numbers"],
+    let isWhole = true;
+    const drawer = { isSeen: () => !this.signal.aborted };
+    const again = keepAsking({
+      topics: ["run", "row", "options", "selected", "lane", "axis", "theme", "error"],
       question() {
         // Options that came with a new request may not fit the run that is still drawn.
         if (store.isLoading && asked !== undefined) return asked;
@@ -190,15 +193,17 @@ export class Slot {
       show: (answer, error) => {
         const { run } = store;
         if (store.isLoading && this.body.firstChild) return;
+        this.body.classList.remove("waiting");
         if (error || !run) return this.show([error && problem(error)]);
-        this.show([
-          ...draw(answer, run),
-          run.before && note("This answer shows the numbers after the edits, not the difference."),
-        ]);
+        const remark =
+          run.before && note("This answer shows the numbers after the edits, not the difference.");
+        isWhole = drawnWhole(drawer, () => this.show([...draw(answer, run), remark]));
+        this.body.classList.toggle("waiting", !isWhole);
       },
       busy: this.body,
       signal: this.signal,
     });
+    this.on(["numbers"], () => isWhole || again());
   }
 }
 
