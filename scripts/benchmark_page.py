@@ -119,8 +119,8 @@ def main() -> None:
     wide = {"texts": _sentences(4, 50), "model": {"cell": "lstm", "units": 256, "embed_dim": 100}}
     hundred = {"texts": _sentences(1, 100), "model": {"cell": "lstm", "units": 64}}
     cases: list[tuple[str, dict[str, Any] | None, str]] = [
-        ("A keystroke, default size", None, KEYSTROKE),
-        ("A step, default size", None, _STEP),
+        ("A keystroke, on the first screen", None, KEYSTROKE),
+        ("A step, on the first screen", None, _STEP),
         ("A keystroke, 200 words × RNN(256)", long, KEYSTROKE),
         ("A step, 200 words × RNN(256)", long, _STEP),
         ("An explanation, 4 × 50 words × LSTM(256)", wide, _EXPLANATION),
@@ -128,7 +128,7 @@ def main() -> None:
     ]
     with serving() as port, chromium() as browser:
         print(f"Chromium {browser.version}\n\n| | median | 95% within |\n|---|--:|--:|")
-        starts = zip(*(_cold_start(browser) for _ in range(ROUNDS // 2)), strict=True)
+        starts = zip(*(_cold_start(browser) for _ in range(ROUNDS // 4)), strict=True)
         for title, times in zip(_STARTS, starts, strict=True):
             _report(title, times)
         for title, request, script in cases:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -73,10 +74,13 @@ class Visitor:
         return await asyncio.gather(*map(timed, needed))
 
     async def _send(self, sent: Sent) -> int:
-        self._idle = [pair for pair in self._idle if not pair[0].at_eof()]
-        reader, writer = (
-            self._idle.pop() if self._idle else await asyncio.open_connection("127.0.0.1", self._port)
-        )
+        while self._idle:
+            # The server may close an idle connection at any moment. A browser then takes another, too.
+            with suppress(ConnectionError, asyncio.IncompleteReadError):
+                return await self._exchange(sent, *self._idle.pop())
+        return await self._exchange(sent, *await asyncio.open_connection("127.0.0.1", self._port))
+
+    async def _exchange(self, sent: Sent, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> int:
         writer.write(
             f"{sent.method} {sent.path} HTTP/1.1\r\nHost: 127.0.0.1:{self._port}\r\nAccept-Encoding: gzip\r\n"
             f"Content-Type: application/json\r\nContent-Length: {len(sent.body)}\r\n\r\n".encode()
