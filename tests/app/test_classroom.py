@@ -181,6 +181,7 @@ async def test_a_body_that_stops_arriving_is_given_up(client, monkeypatch):
     assert "stopped arriving" in (await client.post("/api/v1/trace", content=stalled())).text
 
 
+@pytest.mark.thorough
 def test_a_killed_server_leaves_no_worker_behind():
     with running("--workers", "2") as (port, process), ThreadPoolExecutor(1) as pool:
         upload = pool.submit(
@@ -227,6 +228,7 @@ def test_a_table_is_not_read_on_for_a_sender_who_has_left(capfd):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")
+@pytest.mark.thorough
 def test_ctrl_c_in_the_middle_of_a_request_prints_no_traceback(capfd):
     with httpx.Client(timeout=60) as client, running() as (port, process):
         request = client.build_request("POST", f"http://127.0.0.1:{port}/api/v1/train", json=ENDLESS)

@@ -107,6 +107,7 @@ async def test_a_vocabulary_and_assumptions_come_with_the_upload(client, post):
     assert (reply["ids"], reply["targets"]) == ([[2, 5]], [2])
 
 
+@pytest.mark.thorough
 async def test_mutated_hdf5_is_opened_or_refused(client):
     random, statuses = Random(0), set()
     for count in (1, 1, 1, 30, 30, 300):

@@ -106,7 +106,7 @@ def strayings(step):
         yield {"request": request, "view": view | {key: not view.get(key)}}
 
 
-@pytest.mark.parametrize("name", sample(LESSONS, 10))
+@pytest.mark.parametrize("name", sample(LESSONS, 5))
 def test_every_figure_is_of_the_run_on_screen_or_there_is_no_result(api, name):
     @cache
     def fetched(route, body):

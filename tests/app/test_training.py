@@ -64,6 +64,7 @@ def test_an_upload_is_trained_on_and_the_model_answers(api):
     assert api.post("/train", json={"dataset": uploaded.json()["id"]}).status_code == 404
 
 
+@pytest.mark.thorough
 def test_typed_cells_are_trained_and_raced_with_the_tasks_own_settings(api):
     leaky = "h = 0.5 * h_prev + tanh(x @ W)"
     start, *_, done = train(api, dataset="negation", model={"equations": leaky}, max_steps=3, clip=None)
@@ -95,6 +96,7 @@ def test_the_sample_answers_and_the_score_are_of_the_step_that_is_saved(api):
     assert api.post("/trace", json=asked).json()["predictions"] == done["kept"]["predictions"]
 
 
+@pytest.mark.thorough
 def test_a_race_that_ends_on_time_is_fair_and_its_report_goes_with_its_model(api):
     asked = {"dataset": "recall", "distractors": 40, "race": ["lstm", "rnn"], "max_seconds": 0.3}
     events, again = train(api, **asked), train(api, **asked)

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.browser.lens import example
 
 BODY = ".tool-body"
@@ -113,6 +115,7 @@ def test_an_answer_draws_its_conclusion_from_its_own_numbers(lens):
     assert "too small for some checks" in lens.text(BODY)
 
 
+@pytest.mark.thorough
 def test_a_question_outlasts_a_dropped_connection(lens):
     lens.open({"texts": ["a b c"]})
     lens.page.route("**/api/v1/padding", lambda route: route.abort())

@@ -116,6 +116,7 @@ def test_nothing_sticks_out_on_a_phone(lens):
     assert lens.words() == ["on", "a", "phone"]
 
 
+@pytest.mark.thorough
 def test_the_api_docs_load_from_this_server_alone(lens):
     lens.page.goto("docs")
     lens.page.wait_for_selector('.opblock-summary-path[data-path="/api/v1/trace"]')

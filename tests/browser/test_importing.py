@@ -117,6 +117,7 @@ def test_a_window_stands_over_the_steps_that_it_reads(lens):
     )
 
 
+@pytest.mark.thorough
 def test_both_inputs_of_an_encoder_decoder_can_be_typed(lens):
     drop(lens, CASES["seq2seq_attention"].path)
     lens.type("tensor([[4, 7, 1],\n        [7, 7, 2]])")
@@ -149,6 +150,7 @@ def test_a_forecaster_speaks_the_units_of_its_table(lens, order):
     lens.page.locator("#scaling", has_not_text="as below").wait_for()
 
 
+@pytest.mark.thorough
 def test_changed_assumptions_are_offered_for_keeping_and_outlast_a_new_vocabulary(lens):
     drop(lens, "last.pt")
     lens.page.select_option("#assume-readout", "mean")
@@ -160,6 +162,7 @@ def test_changed_assumptions_are_offered_for_keeping_and_outlast_a_new_vocabular
     assert (lens.page.input_value("#assume-readout"), lens.page.is_visible("#unkept")) == ("mean", False)
 
 
+@pytest.mark.thorough
 def test_a_data_file_may_follow_its_graph(lens):
     lens.open()
     give(lens, FOLDER / "exports" / "default.onnx")

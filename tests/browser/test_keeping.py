@@ -142,6 +142,7 @@ def test_only_a_step_that_raised_the_loss_is_said_to_overshoot(lens):
     assert "The step raised it" in lens.text(".tool-body .note")
 
 
+@pytest.mark.thorough
 def test_the_inspector_names_each_term_and_gets_over_a_dropped_connection(lens):
     lens.open(example("four-sentences"), selected="weight_gradients/rnn0.W_x/0,0")
     tokens = lens.answer()["tokens"]

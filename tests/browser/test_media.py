@@ -75,6 +75,7 @@ def test_digits_drawn_off_centre_and_at_any_size_are_mostly_read_right(lens):
     assert lens.texts(".guess-so-far")[-1].startswith(said(lens)[0])
 
 
+@pytest.mark.thorough
 def test_a_recording_is_heard_drawn_in_line_and_played_with_the_cursor(lens):
     lens.visit("#v=1&model=spoken_digits")
     lens.page.evaluate(_MICROPHONE, (0.7 * SEVEN).tolist())
@@ -117,6 +118,7 @@ def test_a_sensor_file_is_labelled_window_by_window(lens):
     assert said(lens) == ["TRAP", "ROW", "ROW"]
 
 
+@pytest.mark.thorough
 def test_a_series_is_asked_about_trained_on_and_forecast_beside_the_last_value(lens):
     page, rows = lens.page, [f'01/{month:02}/{year},"${value:,}"' for year, month, value in sales()]
     lens.visit("train")

@@ -74,6 +74,7 @@ def page(browser):
         yield context.new_page()
 
 
+@pytest.mark.thorough
 def test_a_trace_is_stepped_and_a_number_opened_through_the_kernel(page, tmp_path):
     with jupyter_lab(tmp_path, CELL) as address:
         run_next_cell(page, address)

@@ -92,6 +92,7 @@ def test_a_link_to_a_missing_model_says_so(lens):
 
 
 @pytest.mark.parametrize("is_behind_a_proxy", [False, True])
+@pytest.mark.thorough
 def test_typing_outlasts_a_server_that_goes_away(lens, is_behind_a_proxy):
     lens.open()
     lens.page.route(

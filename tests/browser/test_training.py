@@ -101,6 +101,7 @@ def test_three_cells_race_and_their_models_are_renamed_and_deleted(lens):
     assert page.locator(card).count() == 0
 
 
+@pytest.mark.thorough
 def test_a_small_file_is_trained_on_once_and_only_after_it_is_read(lens):
     page, held, runs = lens.page, [], []
     page.emulate_media(reduced_motion="reduce")

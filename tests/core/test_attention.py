@@ -87,6 +87,7 @@ def test_reverse_is_exact_on_new_strings_of_15_digits():
     assert np.mean(np.abs(looked_at - np.arange(15)[::-1]) <= 1) > 0.9
 
 
+@pytest.mark.thorough
 def test_a_race_says_that_long_inputs_do_not_fit_in_one_state():
     task, names = BUILT_IN["reverse"], ["none", "dot"]
     dataset, recipe = task.dataset(), task.recipe | {"max_steps": 450, "validation": 0.015}

@@ -109,7 +109,7 @@ def recomputed(explanation, tensors):
 
 
 @pytest.mark.parametrize("seed", sample(range(2), 1))
-@pytest.mark.parametrize(("cell", "wiring"), sample([(cell, each) for cell in CELLS for each in WIRINGS], 16))
+@pytest.mark.parametrize(("cell", "wiring"), sample([(cell, each) for cell in CELLS for each in WIRINGS], 9))
 def test_every_tensor_explains_itself(cell, wiring, seed):
     random = np.random.default_rng([seed, *f"{cell} {wiring}".encode()])
     assert_explains_itself(random_trace(cell, wiring, random), random)

@@ -49,6 +49,7 @@ def test_counting_tells_the_cells_apart(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.thorough
 def test_parity_is_beyond_a_cell_whose_gates_ignore_its_state(seed):
     trainers = trainers_for("parity", ["gru", "min_gru", "linear_attention"], seed=seed, max_steps=400)
     result = raced(trainers)
@@ -57,6 +58,7 @@ def test_parity_is_beyond_a_cell_whose_gates_ignore_its_state(seed):
     assert all("no say in its own update" in reason for reason in result.reasons)
 
 
+@pytest.mark.thorough
 def test_a_matrix_can_hold_the_pairs_that_a_vector_cannot():
     trainers = trainers_for("key_value", ["shifted_attention", "lstm"], max_steps=200, validation=0.1)
     result = raced(trainers)
