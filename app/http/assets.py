@@ -46,9 +46,9 @@ def media_type(name: str) -> str:
 
 
 def content(name: str) -> bytes:
+    """Only a listed name leads to a file."""
     if name in _JOINED:
         return b"\n".join(content(f"css/{sheet}.css") for sheet in _JOINED[name].split())
-    """Only a listed name leads to a file."""
     if name in _VENDORED:
         package, folder = _VENDORED[name]
         return Path(str(files(package)), folder, name).read_bytes()

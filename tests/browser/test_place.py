@@ -48,6 +48,16 @@ def test_a_link_a_reload_and_back_keep_the_word_and_the_panel(lens):
     assert 0 < top_of(lens, "output") < 400
 
 
+def test_a_reload_keeps_a_change_that_the_address_does_not_show_yet(lens):
+    lens.open()
+    lens.page.evaluate(
+        "import('lens/store.js').then(({ store }) => [1, 2].forEach((row) => store.look({ row })))"
+    )
+    lens.page.reload()
+    lens.drawn()
+    assert lens.page.evaluate("import('lens/store.js').then(({ store }) => store.row)") == 2
+
+
 def test_a_released_link_opens_on_its_cursor_or_its_number(lens):
     lens.open(LONG, cursor=23)
     assert "w23" in lens.words()

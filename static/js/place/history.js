@@ -2,7 +2,7 @@
 
 import { messageOf } from "lens/api.js";
 import { currentLink, readLink } from "lens/link.js";
-import { remember } from "lens/memory.js";
+import { recall, remember } from "lens/memory.js";
 import { learnOfModel, opening, storedModels } from "lens/model/stored.js";
 import { DEFAULT_VIEW, store } from "lens/store.js";
 
@@ -52,7 +52,15 @@ export function followLinks(openDefault, complain) {
   };
 
   addEventListener("popstate", open);
+  catchUpAfterReload();
   open();
+}
+
+/** A reload takes the address before the page hears of it, and so misses what was still to be written. */
+function catchUpAfterReload() {
+  const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  const left = recall("left", "sessionStorage");
+  if (arrival?.type === "reload" && left?.behind === location.href) history.replaceState(null, "", left.at);
 }
 
 /** Writes each state of the store: a new request as a new entry of the history, and a new view in place. */
@@ -71,7 +79,11 @@ class AddressBar {
     store.on(["request", "slides", ...viewKeys], () => this.#isFollowing || this.#record());
     for (const type of ["pointerdown", "keydown", "click", "input", "drop"])
       addEventListener(type, () => (this.#hasUserActed = true), { capture: true });
-    addEventListener("beforeunload", () => this.#write());
+    addEventListener("beforeunload", () => {
+      const behind = location.href;
+      this.#write();
+      remember("left", { behind, at: location.href }, "sessionStorage");
+    });
   }
 
   /** Lets the store take on what the address already says. @param {() => void} load */
