@@ -15,7 +15,8 @@ _UNTIL_MAPPED = """async (round) => {
   const start = performance.now();
   if (round === 0) store.look({ tool: "states", options: {} });
   else {
-    box.value = round % 2 ? box.value[0] + box.value : box.value.slice(1);
+    // Never the same text twice, which the server would answer from its cache.
+    box.value = box.value[0] + box.value;
     box.dispatchEvent(new Event("input"));
   }
   while (document.querySelector(".state-map") === old) await new Promise((go) => setTimeout(go));

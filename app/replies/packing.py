@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from hashlib import sha256
-from math import prod
+from math import prod, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -102,14 +102,27 @@ def packed_tensors(graph: Graph, window: Window, options: DrawingOptions, drawn:
         if (key := f"{kind}/{name}") not in wanted and options.wanted is not None:
             continue
         row = None if is_weight or part.ndim == 0 else wanted.get(key)
+        sent = part
         if row is not None:
             entry["row"] = row = min(max(row, first), window.rows.stop - 1)
-        content = np.ascontiguousarray(part if row is None else part[row - first]).data
+            sent = part[row - first]
+            if key in options.steps and sent.ndim > 1 and np.isfinite(sent).all():
+                start, stop, _ = slice(*options.steps[key]).indices(len(sent))
+                entry |= {"steps": (start, stop), "spread": _spread(sent)}
+                sent = sent[start:stop]
+        content = np.ascontiguousarray(sent).data
         if kind == "weights" and options.wanted is not None:
             entry["key"] = sha256(content).hexdigest()[:16]
         if kind != "weights" or name not in options.known or options.known[name] != entry.get("key"):
             entry["data"] = b64encode(content).decode()
     return packed
+
+
+def _spread(row: Array) -> dict[str, float]:
+    """The colours of a few steps are scaled to the whole row, so that scrolling does not change them."""
+    low, high, count = float(row.min()), float(row.max()), int(np.count_nonzero(row))
+    typical = sqrt(np.square(row, dtype=np.float64).sum() / (count or 1))
+    return {"largest": max(-low, high), "typical": typical, "count": count, "low": low, "high": high}
 
 
 def _samples(parts: dict[tuple[Any, str], Array]) -> dict[tuple[Any, str], Array]:

@@ -21,7 +21,7 @@ from rnn_core.tracing.run import run_plan
 from rnn_core.tracing.settings import Whole
 
 from ..questions import question
-from ..schemas.request import Name, Run
+from ..schemas.request import Name, Pair, Run
 
 router = APIRouter(prefix="/api/v1", tags=["States"])
 
@@ -40,7 +40,7 @@ class PlaneRequest(StateRequest):
     row: Whole = 0
     axes: AxesName | None = None
     """By default the units themselves if there are two at most, and else the principal components."""
-    units: Annotated[list[Whole], Field(min_length=2, max_length=2)] = Field(default=[0, 1])
+    units: Pair = Field(default=[0, 1])
     word: Annotated[str, Field(max_length=1000)] | None = None
     """The token that a step reads. Without it, the input is held at zero."""
 

@@ -11,7 +11,7 @@ from rnn_core.tracing.run import run_plan
 from rnn_core.tracing.settings import Whole
 
 from ..questions import question
-from ..schemas.request import Name, Run
+from ..schemas.request import Name, Pair, Run
 
 router = APIRouter(prefix="/api/v1", tags=["Models"])
 
@@ -40,7 +40,7 @@ class UnitsRequest(Run):
     """A state or a gate."""
     unit: Whole = 0
     row: Whole = 0
-    span: Annotated[list[Whole], Field(min_length=2, max_length=2)] | None = None
+    span: Pair | None = None
     """[start, stop] among the row's tokens, without padding."""
     threshold: Annotated[float, Field(gt=0, le=1)] = 0.3
     """A unit is on from this share of its own peak over all the texts."""

@@ -25,7 +25,8 @@ from rnn_core.tracing.settings import Count, Design, Settings, Whole
 from rnn_core.tracing.stored import settings_for
 
 Name: TypeAlias = Annotated[str, Field(max_length=200)]
-Span: TypeAlias = Whole | Annotated[list[Whole], Field(min_length=2, max_length=2)] | None
+Pair: TypeAlias = Annotated[list[Whole], Field(min_length=2, max_length=2)]
+Span: TypeAlias = Whole | Pair | None
 
 # These lists stop at their first fault, or a million wrong entries would make a million errors.
 Vector: TypeAlias = Annotated[list[float], Field(fail_fast=True)]
@@ -160,7 +161,7 @@ class Descent(Strict):
 class Replacement(Strict):
     """Read another word at one position. The weights and the targets stay."""
 
-    swap: Annotated[list[Whole], Field(min_length=2, max_length=2)]
+    swap: Pair
     """[row, step]"""
     word: str
 
@@ -285,6 +286,8 @@ class DrawingOptions(Strict):
     """The row that is kept when not all of them fit."""
     wanted: Annotated[dict[Name, Whole | None], Field(max_length=4000)] | None = None
     """The tensors on screen, as KIND/NAME, each with its one row or null. By default, all are sent."""
+    steps: Annotated[dict[Name, Pair], Field(max_length=4000)] = Field(default={})
+    """Where one row is wanted, the start and the stop of its steps on screen. By default, all are sent."""
     only: bool = False
     """Send nothing but those, since the page has the rest."""
     known: Annotated[dict[Name, Name], Field(max_length=4000)] = Field(default={})

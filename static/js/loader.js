@@ -7,7 +7,10 @@ import { isStored, learnOfModel, storedModel } from "lens/model/stored.js";
 import { fetchReply } from "lens/model/supply.js";
 import { changed, store } from "lens/store.js";
 
-/** @import { Wanted } from "lens/model/supply.js" */
+/** @import { Order } from "lens/model/supply.js" */
+
+/** @type {Order[]} */
+const [EVERYTHING, THE_DIAGRAM] = [{}, { wanted: {} }];
 
 export function startLoading() {
   let retry = 0;
@@ -25,7 +28,7 @@ export function startLoading() {
       const isEdited = Boolean(request.edits?.length);
       const needsAll = isEdited && view.difference;
       const [run, unedited] = await Promise.all([
-        fetchRun(request, view.row, needsAll ? null : stillWanted(request, view.row)),
+        fetchRun(request, view.row, needsAll ? EVERYTHING : stillWanted(request, view.row)),
         isEdited ? fetchUnedited(request, view.row, needsAll) : null,
       ]);
       if (isStale()) return;
@@ -46,15 +49,16 @@ export function startLoading() {
   });
 }
 
-/** @param {Json} request @param {number} row @param {Wanted | null} wanted besides the diagram; null for all */
-export async function fetchRun(request, row, wanted = {}) {
-  return new Run(request, await fetchReply(request, { row: Math.max(0, row), wanted: wanted ?? undefined }));
+/** @param {Json} request @param {number} row @param {Order} order */
+export async function fetchRun(request, row, order = THE_DIAGRAM) {
+  return new Run(request, await fetchReply(request, { row: Math.max(0, row), ...order }));
 }
 
 /** What was on screen of the run before, if this is one of the same model. @param {Json} request @param {number} row */
 function stillWanted(request, row) {
   const { run } = store;
-  return run && run.request.model?.id === request.model?.id ? run.supply.wantedFor(Math.max(0, row)) : {};
+  const isSameModel = run && run.request.model?.id === request.model?.id;
+  return isSameModel ? run.supply.orderFor(Math.max(0, row)) : THE_DIAGRAM;
 }
 
 let uneditedFor = "";
@@ -70,5 +74,5 @@ function fetchUnedited(request, row, needsAll) {
     row >= last.drawing.rows[0] &&
     row < last.drawing.rows[1];
   uneditedFor = `${store.revision} ${needsAll}`;
-  return isSame ? last : fetchRun(wanted, row, needsAll ? null : {});
+  return isSame ? last : fetchRun(wanted, row, needsAll ? EVERYTHING : THE_DIAGRAM);
 }

@@ -114,6 +114,15 @@ interface Term {
   when: [table: string, at: Place[], wanted: boolean][];
 }
 
+/** The largest finite size, the root mean square and the count of what is not zero, and the range. */
+interface Spread {
+  largest: number;
+  typical: number;
+  count: number;
+  low: number;
+  high: number;
+}
+
 interface Packed {
   shape: number[];
   offset: number[];
@@ -123,6 +132,9 @@ interface Packed {
   data?: string;
   /** The one row that `data` holds. */
   row?: number;
+  /** The only steps of that row that it holds, and how the numbers of the whole row are spread. */
+  steps?: Span;
+  spread?: Spread;
   /** A digest of a weight. */
   key?: string;
 }

@@ -5,6 +5,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 
+import numpy as np
 import pytest
 
 from scripts.live_page import LAPTOP, new_page, wait_until_drawn
@@ -30,6 +31,29 @@ def test_a_keystroke_moves_little_and_what_is_scrolled_to_arrives(lens):
             kind, _, tensor = name.partition(".")
             told = lens.answer(lens.request | {"include": [name]})[kind][tensor][0]
             assert abs(drawn[0, 2] - told[1][0]) < 1e-6 or abs(drawn[0, 1] - told[1][0]) < 1e-6, name
+
+
+def test_of_a_long_text_only_the_steps_on_screen_move_and_the_rest_arrive_in_the_same_colours(lens):
+    page, text = lens.page, "To be, or not to be. " * 15
+    lens.open({"model": {"id": "shakespeare"}, "texts": [text]}, panel="state", column=100)
+    assert sum(sent.size for sent in recorded(page, lambda: lens.type(f"O{text}"))) < 250_000
+    told = np.array(lens.answer(lens.request | {"include": ["values.rnn0.c"]})["values"]["rnn0.c"][0])
+
+    def first_step_and_scale():
+        drawn = dict(lens.heatmaps("state"))["values.rnn0.c"].T
+        first = int(np.abs(told - drawn[0]).max(axis=1).argmin())
+        np.testing.assert_allclose(drawn, told[first : first + len(drawn)], atol=1e-6)
+        return first, page.eval_on_selector(
+            '[data-panel="state"] .figure', "({ data }) => data.map((it) => it.zmax)"
+        )
+
+    first, scale = first_step_and_scale()
+    page.eval_on_selector(".scrollbar", "(bar) => bar.scrollTo(1e6, 0)")
+    lens.drawn()
+    assert first == 99
+    last, scale_at_the_end = first_step_and_scale()
+    assert last > 280
+    assert scale_at_the_end == pytest.approx(scale)
 
 
 @pytest.fixture

@@ -8,9 +8,14 @@ import { Tensor } from "lens/model/tensor.js";
 import { store } from "lens/store.js";
 
 /** @typedef {Record<string, number | null>} Wanted by KIND/NAME, one row or all */
+/** @typedef {{wanted?: Wanted, steps?: Record<string, Span>}} Order */
 /** @typedef {{isSeen(): boolean, catchUp?(): void}} Drawer a panel */
 
 const MOST_KEPT = 100;
+/** Of a row with more numbers than this, only the steps that are looked at are asked for. */
+const LONG_ROW = 4096;
+/** They are asked for in whole stretches, so that screens of nearly one width ask alike. */
+const STRETCH = 8;
 
 /** @type {Map<string, Packed>} by the model and the weight's name */
 const kept = new Map();
@@ -35,7 +40,7 @@ export function drawnWhole(who, draw) {
 const placeOf = (request, name) => `${request.model?.id ?? ""}/${name}`;
 
 /**
- * @param {Json} request @param {{row: number, wanted?: Wanted, only?: boolean}} drawing without `wanted`, all is sent
+ * @param {Json} request @param {{row: number, only?: boolean} & Order} drawing without `wanted`, all is sent
  * @returns {Promise<Reply>}
  */
 export async function fetchReply(request, drawing) {
@@ -65,11 +70,19 @@ function ofThoseSeen(each) {
   return Object.fromEntries(Object.entries(all).sort());
 }
 
+/** @param {Packed} piece @param {number} [row] @param {number} [step] */
+function holds(piece, row, step) {
+  if (piece.row !== undefined && piece.row !== row) return false;
+  return !piece.steps || step === undefined || (step >= piece.steps[0] && step < piece.steps[1]);
+}
+
 export class Supply {
   /** @type {Map<Drawer, Wanted>} */
   #used = new Map();
   /** @type {Map<Drawer, Wanted>} */
   #missed = new Map();
+  /** @type {Map<string, {first: number, last: number}>} the steps that were read */
+  #read = new Map();
   /** @type {Map<string, Packed[]>} */
   #pieces = new Map();
   /** @type {Map<string, Tensor>} */
@@ -90,22 +103,38 @@ export class Supply {
   tensor(kind, name) {
     const key = `${kind}/${name}`;
     const pieces = this.#pieces.get(key) ?? [];
-    /** @type {{row: number | undefined, drawer: Drawer} | undefined} spares a picture a look for each number */
+    const read = remembered(this.#read, key, () => ({ first: Infinity, last: -Infinity }));
+    /** @type {{row?: number, drawer: Drawer, piece: Packed} | undefined} spares a picture a look for each number */
     let last;
-    const has = (/** @type {number | undefined} */ row) => {
-      if (last && last.row === row && last.drawer === drawer) return true;
-      const isHere = pieces.some((piece) => piece.row === undefined || piece.row === row);
-      this.#note(key, kind.startsWith("weight") ? null : (row ?? null), isHere);
-      if (isHere) last = { row, drawer };
-      return isHere;
+    /** @param {number} [row] @param {number} [step] */
+    const has = (row, step) => {
+      if (step !== undefined) {
+        read.first = Math.min(read.first, step);
+        read.last = Math.max(read.last, step);
+      }
+      if (last && last.row === row && last.drawer === drawer && holds(last.piece, row, step)) return true;
+      const piece = pieces.findLast((each) => holds(each, row, step));
+      this.#note(key, kind.startsWith("weight") ? null : (row ?? null), piece !== undefined);
+      if (piece) last = { row, drawer, piece };
+      return piece !== undefined;
     };
     return remembered(this.#tensors, key, () => new Tensor(this.drawing.tensors[kind][name], pieces, has));
   }
 
-  /** What the next run should bring, if the same things stay on screen. @param {number} row @returns {Wanted} */
-  wantedFor(row) {
-    const wanted = Object.entries(ofThoseSeen(this.#used));
-    return Object.fromEntries(wanted.map(([key, own]) => [key, own === null ? null : row]));
+  /** What the next run should bring, if the same things stay on screen. @param {number} row @returns {Order} */
+  orderFor(row) {
+    /** @type {Required<Order>} */
+    const { wanted, steps } = { wanted: {}, steps: {} };
+    for (const [key, own] of Object.entries(ofThoseSeen(this.#used))) {
+      wanted[key] = own === null ? null : row;
+      const [size, read] = [this.#tensors.get(key)?.size ?? [], this.#read.get(key)];
+      const isLong = size.length > 2 && size.slice(1).reduce((all, each) => all * each) > LONG_ROW;
+      if (own === null || !isLong || !read || read.first > read.last) continue;
+      // With room for the few words that may be typed before the next run.
+      const [start, stop] = [Math.floor(read.first / STRETCH), Math.ceil((read.last + 4) / STRETCH)];
+      steps[key] = [start * STRETCH, stop * STRETCH];
+    }
+    return { wanted, steps };
   }
 
   /** @param {string} key @param {number | null} row @param {boolean} isHere */

@@ -1,8 +1,6 @@
 // A tensor as it arrives: its whole shape, and the numbers of a window into it. Of a large run, the numbers
 // come only once they are looked at.
 
-/** @typedef {{largest: number, typical: number, count: number, low: number, high: number}} Spread */
-
 export class Tensor {
   /** @type {Float32Array | Float64Array | undefined} */
   #numbers;
@@ -13,8 +11,8 @@ export class Tensor {
 
   /**
    * @param {Packed} packed
-   * @param {Packed[]} pieces those that have its numbers: all of them, or one row's
-   * @param {(row: number | undefined) => boolean} has is asked before each use of a row, or of all
+   * @param {Packed[]} pieces those that have its numbers: all of them, one row's, or some steps of a row
+   * @param {(row?: number, step?: number) => boolean} has is asked before each use of a number, a row, or all
    */
   constructor(packed, pieces, has = () => true) {
     this.shape = packed.shape;
@@ -31,9 +29,11 @@ export class Tensor {
     const count = this.size.reduce((product, size) => product * size, 1);
     this.#numbers = new (this.dtype === "float64" ? Float64Array : Float32Array)(count);
     const bytes = new Uint8Array(this.#numbers.buffer);
-    for (const { data = "", row } of this.#pieces) {
+    const perRow = bytes.length / this.size[0];
+    for (const { data = "", row, steps } of this.#pieces) {
       const text = atob(data);
-      const start = row === undefined ? 0 : (row - this.offset[0]) * text.length;
+      let start = row === undefined ? 0 : (row - this.offset[0]) * perRow;
+      if (steps) start += (steps[0] * perRow) / this.size[1];
       for (let at = 0; at < text.length; at++) bytes[start + at] = text.charCodeAt(at);
     }
     return this.#numbers;
@@ -50,7 +50,7 @@ export class Tensor {
       if (!(position >= 0 && position < this.size[axis])) return undefined;
       flat = flat * this.size[axis] + position;
     }
-    return this.#has(index[0]) ? this.#unpacked[flat] : undefined;
+    return this.#has(index[0], index[1]) ? this.#unpacked[flat] : undefined;
   }
 
   /** How many entries of the last axis are in the window. */
@@ -58,13 +58,11 @@ export class Tensor {
     return this.size[this.size.length - 1];
   }
 
-  /**
-   * The largest finite size, the root mean square of what is not zero, and the range, in one row or in all.
-   * @param {number} [row] @returns {Spread}
-   */
+  /** Of one row, or of all. @param {number} [row] @returns {Spread} */
   spread(row) {
+    if (this.size[0] === 1) row = this.offset[0]; // or all its steps would have to come
     if (!this.#has(row)) return { largest: 0, typical: 0, count: 0, low: -Infinity, high: Infinity };
-    let spread = this.#spreads.get(row);
+    let spread = this.#spreads.get(row) ?? this.#pieces.find((piece) => piece.row === row)?.spread;
     if (!spread) {
       const all = this.#unpacked;
       const length = all.length / this.size[0];
@@ -88,7 +86,8 @@ export class Tensor {
 
   /** Both have to be here whole. @param {Tensor | undefined} other what it lacks counts as unknown */
   minus(other) {
-    const difference = new Tensor(this, this.#pieces);
+    const { shape, offset, size, dtype } = this;
+    const difference = new Tensor({ shape, offset, size, dtype }, this.#pieces);
     const index = [...this.offset];
     difference.#numbers = Float64Array.from(this.#unpacked, (number) => {
       const change = number - (other?.at(index) ?? Number.NaN);
