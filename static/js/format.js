@@ -31,7 +31,8 @@ export function precise(value, digits = 4) {
   if (value == null || !Number.isFinite(value)) return special(value);
   const rounded = Number(value.toPrecision(digits));
   const isExtreme = rounded !== 0 && (Math.abs(rounded) < 1e-3 || Math.abs(rounded) >= 1e6);
-  return minus(isExtreme ? rounded.toExponential().replace("+", "") : String(rounded));
+  // A line could break after a hyphen in the exponent.
+  return (isExtreme ? rounded.toExponential().replace("+", "") : String(rounded)).replaceAll("-", "−");
 }
 
 /** @param {number | null | undefined} value */

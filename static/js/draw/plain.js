@@ -3,7 +3,7 @@
 import { range, svg } from "lens/dom.js";
 import { Grid } from "lens/draw/grid.js";
 import { hideTip, showTip } from "lens/draw/tip.js";
-import { brief } from "lens/format.js";
+import { brief, precise } from "lens/format.js";
 import { timeline } from "lens/timeline.js";
 
 /** @import { Scale } from "lens/draw/colour.js" */
@@ -123,8 +123,13 @@ export function stepBar(side, step, number, { floor, tallest, limit, style = "ba
       class: number === null ? "overflowed" : `bar ${style}`,
     }),
     timeline.columnWidth >= 36 &&
-      svg("text", { x, y: top - 4, class: "middle small", "data-step": step }, brief(number)),
+      svg("text", { x, y: top - 4, class: "middle small", "data-step": step }, barLabel(number)),
   ];
+}
+
+/** Small bars of unlike heights would all say 0.02. @param {number | null} number */
+function barLabel(number) {
+  return timeline.columnWidth >= 54 && Math.abs(number ?? 1) < 0.095 ? precise(number, 2) : brief(number);
 }
 
 /** @param {Side} side @param {Span} steps @param {(number | null)[]} numbers @param {BarSize} size */

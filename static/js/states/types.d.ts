@@ -1,4 +1,4 @@
-// What the server says of the space of states. docs/states.md describes each field.
+// What the server says of the space of states. docs/questions.md describes each field.
 
 type CloudSource = "examples" | "random" | "batch";
 
