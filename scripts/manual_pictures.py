@@ -60,6 +60,21 @@ def of_the_workbench(page: Page) -> None:
         save(page, name)
 
 
+def of_the_questions(page: Page) -> None:
+    six_words = {"texts": ["hello my name is slim shady"]}
+    requests: dict[str, Any] = {
+        "padding": {"texts": ["hello my name"]},
+        "chunks": six_words,
+        "bptt": six_words,
+        "vanishing": six_words,
+        "beams": {"texts": ["w"], "model": {"id": "names"}},
+        "units": {"texts": ["snow in Norway tomorrow"], "model": {"id": "entities"}},
+    }
+    for tool, request in requests.items():
+        visit(page, request, tool=tool)
+        save(page, tool, '[data-panel="investigate"]')
+
+
 def of_the_other_pages(page: Page) -> None:
     page.goto("learn/padding")
     page.locator("#predict button").first.click()
@@ -86,6 +101,7 @@ def main() -> None:
             address = f"http://127.0.0.1:{port}/"
             page = new_page(browser.new_context(base_url=address, viewport=LAPTOP, reduced_motion="reduce"))
             of_the_workbench(page)
+            of_the_questions(page)
             of_the_other_pages(page)
 
 

@@ -30,12 +30,11 @@ from rnn_core.tracing.settings import Settings
 from tests.support import CELLS
 
 ROOT = Path(__file__).resolve().parent.parent
-API, PYTHON, WIRINGS, EXPLAINING, MODELS, TRAINING, IMPORTING, MEDIA = (
+API, PYTHON, QUESTIONS, MODELS, TRAINING, IMPORTING, MEDIA = (
     (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
-    for name in ("api", "python", "wirings", "explaining", "models", "training", "importing", "media")
+    for name in ("api", "python", "questions", "models", "training", "importing", "media")
 )
 LANGUAGE, STATES = ((ROOT / "docs" / f"{name}.md").read_text("utf-8") for name in ("language", "states"))
-QUESTIONS = WIRINGS + EXPLAINING + MODELS + IMPORTING + LANGUAGE + STATES
 
 
 def section(heading):
@@ -160,14 +159,14 @@ def test_the_curl_examples_get_a_trace(command):
 
 @pytest.mark.parametrize(
     "command",
-    [block for block in blocks(QUESTIONS, "sh") if block.startswith("curl")],
+    [block for block in blocks(QUESTIONS + MODELS, "sh") if block.startswith("curl")],
     ids=lambda command: command.split()[1],
 )
 def test_the_questions_in_the_docs_are_answered(command):
     reply = send(command)
     assert reply.status_code == 200, reply.text
     route = command.split()[1].rpartition("/")[2]
-    described = QUESTIONS.partition(f"### `{route}`")[2].partition("\n#")[0]
+    described = (QUESTIONS + MODELS).partition(f"### `{route}`")[2].partition("\n#")[0]
     assert [field for field in reply.json() if f"`{field}`" not in described] == []
 
 
