@@ -54,7 +54,7 @@ def _pictures(count: int) -> Job:
 
 def _sound(seconds: int) -> Job:
     file = io.BytesIO()
-    soundfile.write(file, np.sin(np.arange(seconds * 192_000)[:, None] / [90, 70]) / 2, 192_000, format="WAV")
+    soundfile.write(file, np.sin(np.arange(seconds * 48_000)[:, None] / [23, 17]) / 2, 48_000, format="WAV")
     return "inputs", file.getvalue(), {"model": "spoken_digits"}
 
 

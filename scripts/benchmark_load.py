@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
+from uuid import uuid4
 
 import httpx
 import orjson
@@ -17,13 +18,17 @@ from scripts.live_server import running
 from scripts.measuring import Answer, ask, resident, spread
 
 PEOPLE, SECONDS = 60, 60
-_SENTENCES = ["hello my name is", "what", "my name is", "slim shady"]
-_HEAVY = {
-    "texts": [" ".join(f"w{at}" for at in range(200))] * 8,
-    "model": {"cell": "lstm", "units": 1024},
-    "include": [],
-}
 _TABLE = b"".join(b"%d,%d.5\n" % (at, at % 97) for at in range(100_000))
+
+
+def _new_word() -> str:
+    """Or the server would answer from its cache."""
+    return uuid4().hex[:8]
+
+
+def _heavy() -> dict[str, Any]:
+    text = " ".join([_new_word(), *(f"w{at}" for at in range(199))])
+    return {"texts": [text] * 8, "model": {"cell": "lstm", "units": 1024}, "include": []}
 
 
 def _setting(random: Random) -> dict[str, Any]:
@@ -33,7 +38,8 @@ def _setting(random: Random) -> dict[str, Any]:
         "units": random.randint(2, 6),
         "seed": random.randrange(999),
     }
-    return {"texts": _SENTENCES, "batch": {"max_len": 3}, "model": model, "drawing": {"row": 0}}
+    texts = ["hello my name is", _new_word(), "my name is", "slim shady"]
+    return {"texts": texts, "batch": {"max_len": 3}, "model": model, "drawing": {"row": 0}}
 
 
 def _class(port: int, seconds: int) -> list[Answer]:
@@ -98,8 +104,7 @@ def _all_train(port: int) -> None:
 def _memory(port: int, process: int) -> None:
     random, sizes = Random(0), []
     for number in range(10_001):
-        own = {"texts": [f"word{number} and {random.random()}"]}
-        assert ask(port, "trace", _setting(random) | own).status == 200
+        assert ask(port, "trace", _setting(random)).status == 200
         if number in (1000, 5000, 10_000):
             sizes.append(f"{resident(process):.0f} MiB after {number:,}")
     print(f"\nMemory, over requests that all differ: {', '.join(sizes)}.")
@@ -119,7 +124,7 @@ def main() -> None:
         with running() as (port, _):
             with _training(port):
                 report("A model trains", _class(port, SECONDS))
-            with _repeating(lambda: ask(port, "trace", _HEAVY)):
+            with _repeating(lambda: ask(port, "trace", _heavy())):
                 report("Traces near the limit of work, one after another", _class(port, SECONDS // 3))
             with _repeating(lambda: ask(port, "datasets", _TABLE, store="false")):
                 report("Series of 100,000 rows are read, one after another", _class(port, SECONDS // 3))

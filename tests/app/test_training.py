@@ -10,6 +10,7 @@ import time
 from contextlib import contextmanager
 
 import httpx
+import numpy as np
 import pytest
 
 import rnn_core
@@ -85,6 +86,17 @@ def test_the_terminal_trains_a_cell_from_a_file(tmp_path):
     flags = ["--equations", tmp_path / "mine.cell", "--max-steps", 2, "--output", tmp_path / "m.safetensors"]
     cli.main(["train", "negation", *map(str, flags)])
     assert rnn_core.load(tmp_path / "m.safetensors").weights["rnn0.U"].shape == (16, 16)
+
+
+def test_the_terminal_names_the_flag_for_a_tables_other_reading(tmp_path, capsys):
+    days = np.datetime64("2020-01-01") + np.arange(120)
+    rows = (f"{day},{at * 7 % 23},{['sun', 'rain'][at // 15 % 2]}\n" for at, day in enumerate(days))
+    (tmp_path / "days.csv").write_text("date,wind,weather\n" + "".join(rows))
+    command = ["train", str(tmp_path / "days.csv"), "--max-steps", "1", "--output"]
+    cli.main([*command, str(tmp_path / "forecast")])
+    assert "add --kind sensors" in capsys.readouterr().out
+    cli.main([*command, str(tmp_path / "labels"), "--kind", "sensors"])
+    assert rnn_core.load(tmp_path / "labels").card.score.name == "accuracy"
 
 
 def test_the_sample_answers_and_the_score_are_of_the_step_that_is_saved(api):
