@@ -132,6 +132,30 @@ def test_where_two_readings_are_plausible_both_are_given_with_their_evidence():
     assert read("a.csv", data, kind="sensors")[0].task == "classify"
 
 
+@pytest.mark.parametrize("separator", ",;\t ")
+def test_series_in_rows_may_each_have_a_length_of_their_own(separator):
+    lengths = [200 if row == 7 else 15 + row * 7 % 40 for row in range(300)]  # no sample meets the longest
+    rows = [[row % 3, *np.sin(np.arange(length) / 5 + row).round(3)] for row, length in enumerate(lengths)]
+    dataset, _ = read("a.csv", table(*rows).replace(b",", separator.encode()))
+    assert [[int(label), *np.ravel(steps)] for steps, label in dataset.examples] == rows
+
+
+def test_a_row_with_a_cell_too_many_is_named():
+    def sales(odd):
+        days = np.datetime64("2020-01-01") + np.arange(400)
+        return table(
+            ["date", "sales"], *([day, odd if at == 7 else 900 + at % 50] for at, day in enumerate(days))
+        )
+
+    with pytest.raises(InputError, match="Line 9 has 3 cells"):
+        read("a.csv", sales("1,234"))
+    with pytest.raises(InputError, match="Line 9 has 3 cells"):
+        read_material(rnn_core.load("sunspots"), sales("1,234"), Hints())
+    dataset, account = read("a.csv", sales("950,estimated"))
+    assert dataset.line.columns[0][7] == 950
+    assert ["line 9" in note.message for note in account.notes] == [True]
+
+
 def test_numbered_sentences_are_text():
     lines = [f"{at * 7 % 101} the {['cat', 'dog'][at % 2]} sat down here" for at in range(80)]
     assert read("a.txt", "\n".join(lines).encode())[0].task == "generate"

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 from rnn_core import limits
 from rnn_core.arrays import Array, shape_text
 from rnn_core.checks import counted, numbers, some
-from rnn_core.data.sets.hints import Hints
+from rnn_core.data.sets.hints import Hints, check_widths
 from rnn_core.data.sets.series import chosen_columns
 from rnn_core.data.tables.clocks import quantities, read_clock, time_columns
 from rnn_core.data.tables.files import DataFile
@@ -124,6 +124,8 @@ def _from_brackets(content: str) -> Array:
 
 
 def _from_table(sheet: Sheet, features: int, hints: Hints, notes: list[str]) -> tuple[Array, list[str]]:
+    check_widths(notices := list[Notice](), sheet)
+    notes += [notice.message for notice in notices]
     chosen = [sheet.column(name, "columns") for name in hints.column_names] or sheet.numeric
     if len(chosen) > features and not hints.column_names:
         chosen = chosen_columns(sheet, hints) if features == 1 else quantities(sheet)
@@ -136,8 +138,7 @@ def _from_table(sheet: Sheet, features: int, hints: Hints, notes: list[str]) -> 
     if left_out := [name for at, name in enumerate(sheet.names) if at not in chosen]:
         notes.append(f"Columns left out: {some(left_out)}.")
     if {*time_columns(sheet)} - {*chosen} and _is_one_series(sheet, hints):
-        notices: list[Notice] = []
-        line, _ = read_line(sheet, chosen, hints, notices)
+        line, _ = read_line(sheet, chosen, hints, notices := [])
         notes += [notice.message for notice in notices]
         return np.array(line.columns).T, [sheet.names[at] for at in chosen]
     values = sheet.numbers(chosen, hints.decimal)

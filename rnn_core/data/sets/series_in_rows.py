@@ -19,10 +19,12 @@ from rnn_core.errors import InputError, Notice
 
 
 def label_column(sheet: Sheet, hints: Hints) -> int:
-    """By its name, or else the end that has fewer different cells."""
+    """By its name, or else the end that has fewer different cells. Short series leave the last empty."""
     if hints.answer_column:
         return sheet.column(hints.answer_column, "answer_column")
-    ends = sorted([0, len(sheet.names) - 1], key=lambda at: (sheet.variety(at) < 2, sheet.variety(at)))
+    last = len(sheet.names) - 1
+    ends = [0] if sheet.sample[last].count("") > len(sheet.sample[last]) / 2 else [0, last]
+    ends.sort(key=lambda at: (sheet.variety(at) < 2, sheet.variety(at)))
     return (sheet.named(f"{LABELS}|target|y") + ends)[0]
 
 

@@ -9,6 +9,7 @@ from itertools import zip_longest
 
 import numpy as np
 
+from rnn_core import limits
 from rnn_core.arrays import Array
 from rnn_core.checks import some
 from rnn_core.data.tables.cells import (
@@ -22,7 +23,7 @@ from rnn_core.data.tables.cells import (
     number,
 )
 from rnn_core.data.tables.files import DataFile
-from rnn_core.data.tables.rows import Row, Table
+from rnn_core.data.tables.rows import Row, Table, usual_width
 from rnn_core.data.tables.separated import SEPARATORS, find_separator
 from rnn_core.errors import InputError
 
@@ -38,6 +39,7 @@ class Sheet:
     body: list[Row]
     around: list[Row]  # titles, footnotes and repeated headers
     has_header: bool
+    overlong: list[Row]  # with more cells than the header, and than most rows
 
     def cells(self, column: int) -> list[str]:
         return [row.at(column) for row in self.body]
@@ -186,9 +188,7 @@ def sheet_of(table: Table) -> Sheet:
     found = [Counter(map(cache(content_of), cells)) for cells in _columns(sample, width)]
     contents = [max(each, key=lambda content: each[content] * (content != "nothing")) for each in found]
     if contents[-1:] == ["nothing"] and not table.names:  # some programs end each line with a separator
-        width = min(
-            width, max(len(Row(0, row.text.rstrip(row.separator), row.separator).cells) for row in rows)
-        )
+        width = min(width, max(row.width for row in rows))
         del contents[width:]
     measured = [at for at, content in enumerate(contents) if content in ("number", "date")][:8]
     is_like_one = "date" in contents and any(LIKE_A_NUMBER.fullmatch(cell) for cell in sample[0].cells)
@@ -214,11 +214,17 @@ def sheet_of(table: Table) -> Sheet:
     above = [row for row in reversed(rows[:start]) if row.filled > width / 2 or row.filled == width - 1 > 0]
     heading = max(above, key=merit, default=None)
     given = table.names or (heading.cells if heading else [])
-    names = [(given[at][:60] if at < len(given) else "") or f"column {at + 1}" for at in range(width)]
     repeated = {row for row in rows[start:stop] if given and row.at(0) == given[0] and row.cells == given}
     body = [row for row in rows[start:stop] if row not in repeated] if repeated else rows[start:stop]
     if width == 1 and body and body[-1].line - body[0].line < 1.2 * len(body):  # an empty line is then a gap
         filled = {row.line: row for row in body}
         body = [filled.get(line, Row(line)) for line in range(body[0].line, body[-1].line + 1)]
     around = table.left_out + [row for row in rows[:start] if row is not heading] + rows[stop:]
-    return Sheet(table, names, contents, body, around + sorted(repeated), bool(given))
+
+    usual = max(1, len(given), usual_width(body))
+    overlong = [row for row in body if row.width > usual]
+    widest = max([width, *(row.width for row in overlong)])  # the sample may have missed it
+    limits.COLUMNS.check(widest, "file")
+    contents += ["nothing"] * (widest - width)
+    names = [(given[at][:60] if at < len(given) else "") or f"column {at + 1}" for at in range(widest)]
+    return Sheet(table, names, contents, body, around + sorted(repeated), bool(given), overlong)

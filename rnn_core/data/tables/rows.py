@@ -24,6 +24,13 @@ class Row(NamedTuple):
     def filled(self) -> int:
         return sum(map(bool, self.cells))
 
+    @property
+    def width(self) -> int:
+        """Up to its last cell that is not empty."""
+        if self.separator is None:
+            return len(self.text.split())
+        return self.text.rstrip(f"{self.separator} ").count(self.separator) + 1
+
     def at(self, column: int) -> str:
         cells = self.text.split(self.separator, column + 1)
         return cells[column].strip() if column < len(cells) else ""

@@ -8,10 +8,12 @@ from contextlib import suppress
 from itertools import islice
 
 from rnn_core import limits
+from rnn_core.data.tables.cells import is_number
 from rnn_core.data.tables.rows import Row, Table, usual_width
 
 # The rarer a mark is in prose, the likelier it is the separator if every line has it.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_A_SERIES = 8  # cells
 
 
 def find_separator(content: str, candidates: Iterable[str], least_share: float = 0.5) -> str | None:
@@ -20,10 +22,16 @@ def find_separator(content: str, candidates: Iterable[str], least_share: float =
     merits = {}
     for rank, separator in enumerate(candidates):
         rows = [row for row in _parse(sample, separator) if row.text]
-        widths = Counter(len(row.cells) for row in rows if row.filled > 1)
+        widths = Counter(_width(row.cells) for row in rows if row.filled > 1)
         if (share := max(widths.values(), default=0) / max(1, len(rows))) >= least_share:
             merits[separator] = share - 0.1 * rank
     return max(merits, key=merits.__getitem__, default=None)
+
+
+def _width(cells: list[str]) -> int:
+    """Long rows of numbers count as equally wide, since each may be a series with a length of its own."""
+    is_a_series = len(cells) > _A_SERIES and all(map(is_number, cells[1:_A_SERIES]))
+    return _A_SERIES if is_a_series else len(cells)
 
 
 def read_separated(content: str, separator: str) -> Table:
