@@ -156,6 +156,11 @@ def test_a_row_with_a_cell_too_many_is_named():
     assert ["line 9" in note.message for note in account.notes] == [True]
 
 
+def test_evenly_rising_sales_are_forecast_beside_dates_that_were_saved_as_numbers():
+    rows = ([43831 + at, 900 + 7 * at, at * 5 % 13] for at in range(60))
+    assert read("a.csv", table(["date", "sales", "price"], *rows))[0].features == ["sales"]
+
+
 def test_numbered_sentences_are_text():
     lines = [f"{at * 7 % 101} the {['cat', 'dog'][at % 2]} sat down here" for at in range(80)]
     assert read("a.txt", "\n".join(lines).encode())[0].task == "generate"

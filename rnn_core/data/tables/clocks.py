@@ -76,11 +76,10 @@ def _is_a_count(sheet: Sheet, column: int) -> bool:
     """It rises or falls by equal steps, before some column that does not."""
     steps = np.diff(sheet.first_numbers(column))
     is_even = _is_steady(sheet, column) and np.mean(np.isclose(steps, np.median(steps), rtol=0.1)) > 0.8
-    return (
-        bool(is_even)
-        and column != sheet.numeric[-1]
-        and (abs(float(np.median(steps))) == 1 or "date" not in sheet.contents)
-    )
+    # Beside dates, even as a spreadsheet's day numbers, only the row's own number is no quantity.
+    has_dates = "date" in sheet.contents or sheet.named("date|datum|datetime")
+    is_a_quantity = has_dates and abs(float(np.median(steps))) != 1
+    return bool(is_even) and column != sheet.numeric[-1] and not is_a_quantity
 
 
 def read_clock(sheet: Sheet, hints: Hints) -> Clock | None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 
 from rnn_core import limits
-from rnn_core.data.tables.cells import is_number
+from rnn_core.data.tables.cells import LIKE_A_NUMBER, is_number
 from rnn_core.data.tables.rows import Row, Table, usual_width
 
 # The rarer a mark is in prose, the likelier it is the separator if every line has it.
@@ -30,8 +30,8 @@ def find_separator(content: str, candidates: Iterable[str], least_share: float =
 
 def _width(cells: list[str]) -> int:
     """Long rows of numbers count as equally wide, since each may be a series with a length of its own."""
-    is_a_series = len(cells) > _A_SERIES and all(map(is_number, cells[1:_A_SERIES]))
-    return _A_SERIES if is_a_series else len(cells)
+    are_numbers = all(is_number(cell) or LIKE_A_NUMBER.fullmatch(cell[:40]) for cell in cells[1:_A_SERIES])
+    return min(len(cells), _A_SERIES) if are_numbers else len(cells)
 
 
 def read_separated(content: str, separator: str) -> Table:
