@@ -75,7 +75,7 @@ class Walk:
         elif isinstance(value, str):
             element.fill(value)
             if not value:  # an emptied box shows its default only once it is left
-                element.blur()
+                element.evaluate("(control) => control.blur()")
         elif point := element.evaluate("(control, shares) => walk.pointOn(control, ...shares)", value):
             self.page.mouse.click(*point)
 
@@ -152,8 +152,11 @@ def assert_same_view(seen, again):
         assert again["showsCursor"]
     elif not seen["view"]["selected"]:
         assert abs(again["start"] - seen["start"]) <= 1
-    panel = seen["panel"] or "batch"
-    assert again["isAtTheFoot"] or abs(again["tops"][panel] - seen["tops"][panel]) < 3, panel
+    if panel := seen["panel"]:
+        assert again["isAtTheFoot"] or abs(again["tops"][panel] - seen["tops"][panel]) < 3, panel
+    else:
+        # On a phone the text box stands above the panels, and its tokens may wrap anew.
+        assert again["scroll"] == seen["scroll"] == 0
 
 
 @pytest.mark.parametrize("seed", [int(seed) for seed in SEEDS.split(",")])

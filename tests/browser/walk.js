@@ -85,6 +85,7 @@
       tops: Object.fromEntries(
         all("main [data-panel]").map((each) => [each.dataset.panel, each.getBoundingClientRect().top]),
       ),
+      scroll: scrollY,
       isAtTheFoot: scrollY + innerHeight >= document.documentElement.scrollHeight - 1,
     };
   },
