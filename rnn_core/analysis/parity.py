@@ -142,7 +142,7 @@ def check_parity(plan: Plan, pasted: str, plan_for: Callable[[Model], Plan], mos
         if first is None
         else "They differ."
     )
-    if partial_import(model):
+    if partial_import(model) or not model.card.origin:  # one of our own has no assumptions to try
         return verdict(False, None, tried, why)
     return verdict(
         False,

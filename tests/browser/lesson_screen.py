@@ -9,12 +9,13 @@ from app.lessons.options import asked_by_the_page
 from tests.lesson_oracle import Screen, assert_figures, undone
 
 _NUMBER = re.compile(r"[−-]?(?:\d[\d,]*\.?\d*|\.\d+)(?:e[−-]?\d+)?")
-# A heatmap and a painted word give their numbers to the pointer.
+# A heatmap, a painted word and the map give their numbers to the pointer. The map repeats them in a table.
 _PRINTED = """() => {
   const shown = (css) => [...document.querySelectorAll(css)].filter((each) => each.checkVisibility());
   const leaves = shown(":is(main, .rail.side, #said) *").flatMap((each) => [...each.childNodes]);
   return [
     ...leaves.filter((node) => node instanceof Text).map((node) => node.data),
+    ...shown(".as-table").flatMap((table) => [...table.querySelectorAll("td")].map((td) => td.textContent)),
     ...shown(".painted [title]").map((word) => word.title),
     ...shown("#score .figure").flatMap(({ data }) => data.flatMap(({ z }) => z.flatMap((row) => [...row]))),
   ].join(" ");

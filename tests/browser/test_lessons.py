@@ -57,6 +57,8 @@ def experiment(lens, place, do):
         lens.page.locator(".tool-body .pickable text.number").nth(3).click(force=True)
     elif place == ("where-a-memory-is-kept", 2):
         lens.page.locator("#scale-of-wh").evaluate(SLIDE_TO, "0.25")
+    elif place == ("decoding", 2):
+        lens.page.locator('[data-option="temperature"]').evaluate(SLIDE_TO, "greedy")
     elif "model" in do:
         lens.choose("model", do["model"])
     else:

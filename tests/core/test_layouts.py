@@ -147,18 +147,44 @@ def test_a_row_with_a_cell_too_many_is_named():
             ["date", "sales"], *([day, odd if at == 7 else 900 + at % 50] for at, day in enumerate(days))
         )
 
-    with pytest.raises(InputError, match="Line 9 has 3 cells"):
+    with pytest.raises(InputError, match="Line 9 has a cell too many, and “1,234”"):
         read("a.csv", sales("1,234"))
-    with pytest.raises(InputError, match="Line 9 has 3 cells"):
+    with pytest.raises(InputError, match="Line 9 has a cell too many"):
         read_material(rnn_core.load("sunspots"), sales("1,234"), Hints())
-    dataset, account = read("a.csv", sales("950,estimated"))
-    assert dataset.line.columns[0][7] == 950
-    assert ["line 9" in note.message for note in account.notes] == [True]
+    with pytest.raises(InputError, match="Line 9 has a cell too many"):
+        read("a.csv", sales("1,234").replace(b"\n", b",\n"))
+    with pytest.raises(InputError, match="Line 2 has a cell too many"):
+        read("a.csv", sales(950).replace(b",9", b",1,9"))
+    for remark in ("estimated", "1", "revised,2021"):
+        dataset, account = read("a.csv", sales(f"950,{remark}"))
+        assert dataset.line.columns[0][7] == 950
+        assert ["line 9" in note.message for note in account.notes] == [True]
+
+
+def test_a_remark_does_not_hide_the_label_at_the_end_of_each_row():
+    rows = [[*np.sin(np.arange(40) / 5 + row).round(3), row % 2] for row in range(90)]
+    rows[3].append("check")
+    dataset, account = read("a.csv", table(*rows))
+    assert (account.read_as, {label for _, label in dataset.examples}) == ("rows", {"0", "1"})
+    assert "line 4" in notes_of(account)
+
+
+def test_lines_of_whole_numbers_are_tokens():
+    random = np.random.default_rng(0)
+    tunes = table(*(random.integers(50, 80, random.integers(10, 40)) for _ in range(200)))
+    assert read("a.txt", tunes.replace(b",", b" "))[0].task == "generate"
+
+
+def test_a_header_may_be_a_comment():
+    rows = table(*([1980 + at // 12, at % 12 + 1, 330.5 + at * 5 % 13] for at in range(120)))
+    assert read("a.txt", b"# year month ppm\n" + rows.replace(b",", b" "))[0].features == ["ppm"]
 
 
 def test_evenly_rising_sales_are_forecast_beside_dates_that_were_saved_as_numbers():
     rows = ([43831 + at, 900 + 7 * at, at * 5 % 13] for at in range(60))
     assert read("a.csv", table(["date", "sales", "price"], *rows))[0].features == ["sales"]
+    rows = ([round(1990 + at / 12, 3), 199001 + at // 12 * 100 + at % 12, at * 5 % 13] for at in range(60))
+    assert read("a.csv", table(["decimal", "date", "sales"], *rows))[0].features == ["sales"]
 
 
 def test_numbered_sentences_are_text():

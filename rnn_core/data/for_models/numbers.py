@@ -12,8 +12,9 @@ from pydantic_core import from_json
 from rnn_core import limits
 from rnn_core.arrays import Array, shape_text
 from rnn_core.checks import counted, numbers, some
-from rnn_core.data.sets.hints import Hints, check_widths
+from rnn_core.data.sets.hints import Hints
 from rnn_core.data.sets.series import chosen_columns
+from rnn_core.data.sets.widths import check_widths
 from rnn_core.data.tables.clocks import quantities, read_clock, time_columns
 from rnn_core.data.tables.files import DataFile
 from rnn_core.data.tables.measurements import Sheet, read_table, sheet_of

@@ -12,7 +12,8 @@ from rnn_core.data.for_models.backtest import Backtest, backtest
 from rnn_core.data.for_models.numbers import fitted_scalings, is_an_array, read_numbers
 from rnn_core.data.media.medium import KEPT_ROWS, Line
 from rnn_core.data.sets import sensors, series
-from rnn_core.data.sets.hints import Hints, check_widths, note_layout, note_rows
+from rnn_core.data.sets.hints import Hints, note_layout, note_rows
+from rnn_core.data.sets.widths import check_widths
 from rnn_core.data.tables.files import DataFile
 from rnn_core.data.tables.measurements import Sheet, read_table, sheet_of
 from rnn_core.data.tables.timing import carried_forward, read_line

@@ -6,11 +6,11 @@ from typing import Literal, TypeAlias
 from rnn_core.checks import counted, some
 from rnn_core.data.media.medium import Change, Kind, ScalingName
 from rnn_core.data.sets.dataset import TaskName, Tokens
-from rnn_core.data.tables.cells import Decimal, is_number
+from rnn_core.data.tables.cells import Decimal
 from rnn_core.data.tables.files import Encoding
 from rnn_core.data.tables.measurements import Sheet
 from rnn_core.data.tables.rows import Row
-from rnn_core.errors import InputError, Notice
+from rnn_core.errors import Notice
 
 ReadAs: TypeAlias = Kind | Literal["text", "rows"]  # rows: a labelled series in each row
 
@@ -78,20 +78,6 @@ def note_layout(notes: list[Notice], sheet: Sheet) -> None:
         name, cell = some([sheet.names[column]]), some(sheet.sample[column][:1])
         message = f"{name} looks like numbers, but cannot be read as them: {cell}."
         notes.append(Notice("unreadable", f"{message} To use it, take the units or signs out of its cells."))
-
-
-def check_widths(notes: list[Notice], sheet: Sheet) -> None:
-    """A separator inside a number, as in 1,234, moves all the later cells of its row."""
-    for row in sheet.overlong:
-        if sheet.table.separator in (",", " ") and is_number(row.at(row.width - 1)):
-            raise InputError(
-                f"Line {row.line} has {row.width} cells, which is more than most have. If a number holds the "
-                "separator, as 1,234 does, take it out. If each row is a whole series, put its label first.",
-                "file",
-            )
-    if sheet.overlong:
-        message = f"There are more cells than usual on line {lines_of(sheet.overlong)}."
-        notes.append(Notice("overlong", f"{message} Check that the numbers stand in the right columns."))
 
 
 def lines_of(rows: list[Row]) -> str:

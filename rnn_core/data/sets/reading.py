@@ -8,9 +8,10 @@ from rnn_core import limits
 from rnn_core.data.sets import pictures, sensors, series, series_in_rows
 from rnn_core.data.sets.dataset import Dataset
 from rnn_core.data.sets.guessing import candidates
-from rnn_core.data.sets.hints import Account, Hints, ReadAs, check_widths, note_layout
+from rnn_core.data.sets.hints import Account, Hints, ReadAs, note_layout
 from rnn_core.data.sets.labels import with_tidy_labels
 from rnn_core.data.sets.texts import read_texts
+from rnn_core.data.sets.widths import check_widths, note_overlong
 from rnn_core.data.tables.clocks import time_columns
 from rnn_core.data.tables.files import DataFile, listed
 from rnn_core.data.tables.measurements import Sheet, read_table, sheet_of
@@ -70,7 +71,9 @@ def _read_file(name: str, file: DataFile, hints: Hints) -> tuple[Dataset, Accoun
 def _read_measurements(name: str, sheet: Sheet, kind: ReadAs, hints: Hints) -> tuple[Dataset, Account]:
     notes: list[Notice] = []
     note_layout(notes, sheet)
-    if kind != "rows":  # those may differ in length
+    if kind == "rows":  # those may differ in length
+        note_overlong(notes, sheet.body, len(sheet.names))
+    else:
         check_widths(notes, sheet)
     columns: list[int] = []
     label = None

@@ -77,7 +77,7 @@ def _is_a_count(sheet: Sheet, column: int) -> bool:
     steps = np.diff(sheet.first_numbers(column))
     is_even = _is_steady(sheet, column) and np.mean(np.isclose(steps, np.median(steps), rtol=0.1)) > 0.8
     # Beside dates, even as a spreadsheet's day numbers, only the row's own number is no quantity.
-    has_dates = "date" in sheet.contents or sheet.named("date|datum|datetime")
+    has_dates = "date" in sheet.contents or any(at < column for at in sheet.named("date|datum|datetime"))
     is_a_quantity = has_dates and abs(float(np.median(steps))) != 1
     return bool(is_even) and column != sheet.numeric[-1] and not is_a_quantity
 

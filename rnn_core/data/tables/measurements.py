@@ -39,7 +39,7 @@ class Sheet:
     body: list[Row]
     around: list[Row]  # titles, footnotes and repeated headers
     has_header: bool
-    overlong: list[Row]  # with more cells than the header, and than most rows
+    usual_width: int  # the header's, or else that of most rows
 
     def cells(self, column: int) -> list[str]:
         return [row.at(column) for row in self.body]
@@ -221,10 +221,13 @@ def sheet_of(table: Table) -> Sheet:
         body = [filled.get(line, Row(line)) for line in range(body[0].line, body[-1].line + 1)]
     around = table.left_out + [row for row in rows[:start] if row is not heading] + rows[stop:]
 
-    usual = max(1, len(given), usual_width(body))
-    overlong = [row for row in body if row.width > usual]
-    widest = max([width, *(row.width for row in overlong)])  # the sample may have missed it
+    if given[:1] == ["#"] and len(given) > usual_width(body):  # the header is written as a comment
+        given = given[1:]
+    usual = Row.of(0, given).width if given else usual_width(body) or 1
+    # The sample may have missed the longest run of numbers.
+    longer = (row.width for row in body if row.width > width and is_number(row.at(row.width - 1)))
+    widest = max(longer, default=width)
     limits.COLUMNS.check(widest, "file")
     contents += ["nothing"] * (widest - width)
     names = [(given[at][:60] if at < len(given) else "") or f"column {at + 1}" for at in range(widest)]
-    return Sheet(table, names, contents, body, around + sorted(repeated), bool(given), overlong)
+    return Sheet(table, names, contents, body, around + sorted(repeated), bool(given), usual)

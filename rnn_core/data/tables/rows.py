@@ -29,7 +29,7 @@ class Row(NamedTuple):
         """Up to its last cell that is not empty."""
         if self.separator is None:
             return len(self.text.split())
-        return self.text.rstrip(f"{self.separator} ").count(self.separator) + 1
+        return self.text.rstrip(f"{self.separator} \t").count(self.separator) + 1
 
     def at(self, column: int) -> str:
         cells = self.text.split(self.separator, column + 1)

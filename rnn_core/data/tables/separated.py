@@ -30,6 +30,8 @@ def find_separator(content: str, candidates: Iterable[str], least_share: float =
 
 def _width(cells: list[str]) -> int:
     """Long rows of numbers count as equally wide, since each may be a series with a length of its own."""
+    if all(map(str.isdigit, cells[:_A_SERIES])):  # as likely a line of tokens, such as a tune's notes
+        return len(cells)
     are_numbers = all(is_number(cell) or LIKE_A_NUMBER.fullmatch(cell[:40]) for cell in cells[1:_A_SERIES])
     return min(len(cells), _A_SERIES) if are_numbers else len(cells)
 

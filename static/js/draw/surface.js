@@ -88,6 +88,8 @@ export class Surface {
   /** @param {{boxes: Box[], style: string, label?: string}[]} layers */
   paint(layers) {
     const marks = [];
+    /** @type {Map<string, {x: number, y: number, style: string, names: string[]}>} */
+    const labels = new Map();
     for (const { boxes, style, label } of layers) {
       const rects = this.regions.flatMap((region) =>
         boxes.flatMap((box) =>
@@ -98,20 +100,13 @@ export class Surface {
       const d = rects.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}z`).join("");
       marks.push(svg("path", { d, class: "halo" }), svg("path", { d, class: `mark ${style}` }));
       const last = rects[rects.length - 1];
-      const y = last.y + last.height + (style === "second" ? 24 : 11);
-      if (label)
-        marks.push(
-          svg(
-            "text",
-            {
-              x: last.x + last.width,
-              y,
-              class: `mark-label end ${style}`,
-            },
-            label,
-          ),
-        );
+      const [x, y] = [last.x + last.width, last.y + last.height + (style === "second" ? 24 : 11)];
+      // One cell can stand for two things, such as an LSTM's h and c. They share a label.
+      const names = labels.get(`${x} ${y}`)?.names ?? [];
+      if (label) labels.set(`${x} ${y}`, { x, y, style, names: [...new Set([...names, label])] });
     }
+    for (const { x, y, style, names } of labels.values())
+      marks.push(svg("text", { x, y, class: `mark-label end ${style}` }, names.join(", ")));
     if (marks.length || this.#marks.firstChild) fill(this.#marks, marks);
   }
 

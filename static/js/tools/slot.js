@@ -13,9 +13,10 @@ export class Slot {
   controls = html("div", { class: "tool-controls" });
   body = html("div", { class: "tool-body" });
 
-  /** @param {HTMLElement} element @param {AbortSignal} signal aborted when the question is closed */
-  constructor(element, signal) {
+  /** @param {HTMLElement} element @param {AbortSignal} signal aborted when the question is closed @param {(run: Run) => boolean} applies */
+  constructor(element, signal, applies = () => true) {
     this.signal = signal;
+    this.applies = applies;
     element.append(this.controls, this.body);
   }
 
@@ -182,10 +183,11 @@ export class Slot {
     const drawer = { isSeen: () => !this.signal.aborted };
     const again = keepAsking({
       topics: ["run", "row", "options", "selected", "lane", "axis", "theme", "error"],
-      question() {
+      question: () => {
         // Options that came with a new request may not fit the run that is still drawn.
         if (store.isLoading && asked !== undefined) return asked;
-        const fields = store.run && question(store.run);
+        // The axis announces a new run before the question is closed for it.
+        const fields = store.run && this.applies(store.run) ? question(store.run) : null;
         asked = fields && { ...store.run?.request, ...fields };
         return asked;
       },
@@ -194,7 +196,7 @@ export class Slot {
         const { run } = store;
         if (store.isLoading && this.body.firstChild) return;
         this.body.classList.remove("waiting");
-        if (error || !run) return this.show([error && problem(error)]);
+        if (error || !run || !this.applies(run)) return this.show([error && problem(error)]);
         const remark =
           run.before && note("This answer shows the numbers after the edits, not the difference.");
         isWhole = drawnWhole(drawer, () => this.show([...draw(answer, run), remark]));

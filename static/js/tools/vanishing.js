@@ -71,9 +71,15 @@ export const vanishing = {
         plot(figure, lines, {
           width: timeline.width - 16,
           height: 270,
-          margin: { l: 76, r: 12, t: 8, b: 38 },
+          margin: { l: 64, r: 12, t: 8, b: 38 },
           xaxis: { ...axis, title: { text: "steps back" } },
-          yaxis: { ...axis, type: "log", exponentformat: "power", title: { text: "length of the gradient" } },
+          yaxis: {
+            ...axis,
+            type: "log",
+            exponentformat: "power",
+            title: { text: "length of the gradient", standoff: 12 },
+            automargin: true,
+          },
         });
         const unaffected = without_effect
           .filter((name) => name !== "activation" || activation() !== "tanh")

@@ -88,6 +88,6 @@ export function mountInvestigate(panel, list) {
     panel.dataset.tool = tool.id;
     find("h2", panel).textContent = tool.question;
     find("header p", panel).textContent = tool.notice;
-    tool.open(new Slot(content, ending.signal));
+    tool.open(new Slot(content, ending.signal, tool.applies));
   });
 }
