@@ -75,7 +75,9 @@ def experiment(lens, place, do):
             set_option(lens, name, value)
 
 
-@pytest.mark.parametrize("name", sample(GUESSED, 0, always=["build-a-gru", "where-a-memory-is-kept"]))
+@pytest.mark.parametrize(
+    "name", sample(GUESSED, 0, always=["shapes", "build-a-gru", "where-a-memory-is-kept"])
+)
 def test_a_lesson_plays_to_its_end(lens, name):
     shown = lens.page.request.get(f"api/v1/lessons/{name}").json()["steps"]
     with listening(lens) as asked:

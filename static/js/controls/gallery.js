@@ -62,10 +62,10 @@ function listOwnModels() {
     );
 }
 
-/** A question that the person chose stays open. @param {StoredModel} model */
+/** A question that the person chose stays open, and a lesson opens none but its own. @param {StoredModel} model */
 function openModel(model) {
   const [{ tool }, before] = [store.view, storedModel(store.request)];
   const isChosen = tool !== "" && tool !== (before && openingTool(before));
   const [request, view] = opening(model);
-  store.load(request, isChosen ? { ...view, tool } : view);
+  store.load(request, isChosen || document.getElementById("lesson") ? { ...view, tool } : view);
 }
