@@ -44,10 +44,11 @@ steps:
       and 0.85 < now.ask("fixed-points").slow | map(attribute="eigenvalues.0.0") | min
       and now.ask("fixed-points").slow | map(attribute="eigenvalues.0.0") | max < 1.15
     reveal: |
-      {% set leading = now.ask("fixed-points").slow | map(attribute="eigenvalues.0.0") | list %}
-      The search finds {{ leading | count }} slow points in a row, near the middle. They are not quite [fixed](?fixed point),
-      but the state hardly moves there. Their largest [eigenvalues](?eigenvalue) run from {{ leading | min | digits(2) }} to
-      {{ leading | max | digits(2) }}. That is near one, so a mild score drifts only slowly.
+      {% set slow = now.ask("fixed-points").slow | sort(attribute="eigenvalues.0.0") %}
+      The search finds {{ slow | count }} slow points in a row, near the middle. They are not quite [fixed](?fixed point),
+      but the state hardly moves there. Their largest [eigenvalues](?eigenvalue) run in size from
+      {{ length(slow[0].eigenvalues[0]) | digits(3) }} to {{ length(slow[-1].eigenvalues[0]) | digits(3) }}.
+      That is near one, so a mild score drifts only slowly.
       Maheswaranathan and colleagues found such a line in each kind of cell that they trained on reviews.
 
   - start:

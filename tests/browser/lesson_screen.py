@@ -16,6 +16,7 @@ _PRINTED = """() => {
   return [
     ...leaves.filter((node) => node instanceof Text).map((node) => node.data),
     ...shown(".as-table").flatMap((table) => [...table.querySelectorAll("td")].map((td) => td.textContent)),
+    ...shown(".found-points select").map((list) => [...list.options].map((each) => each.text).join(" ")),
     ...shown(".painted [title]").map((word) => word.title),
     ...shown("#score .figure").flatMap(({ data }) => data.flatMap(({ z }) => z.flatMap((row) => [...row]))),
   ].join(" ");

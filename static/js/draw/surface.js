@@ -7,6 +7,8 @@ import { boxOf, select, selected } from "lens/model/address.js";
 import { sourcesOf } from "lens/model/sources.js";
 import { store } from "lens/store.js";
 
+const LETTER = 8; // px, with room to spare
+
 /** @typedef {{region: Region, index: number[]}} Spot */
 
 /** @type {Set<Surface>} */
@@ -88,8 +90,8 @@ export class Surface {
   /** @param {{boxes: Box[], style: string, label?: string}[]} layers */
   paint(layers) {
     const marks = [];
-    /** @type {Map<string, {x: number, y: number, style: string, names: string[]}>} */
-    const labels = new Map();
+    /** @type {{x: number, y: number, left: number}[]} */
+    const taken = [];
     for (const { boxes, style, label } of layers) {
       const rects = this.regions.flatMap((region) =>
         boxes.flatMap((box) =>
@@ -99,14 +101,15 @@ export class Surface {
       if (rects.length === 0) continue;
       const d = rects.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}z`).join("");
       marks.push(svg("path", { d, class: "halo" }), svg("path", { d, class: `mark ${style}` }));
+      if (!label) continue;
       const last = rects[rects.length - 1];
-      const [x, y] = [last.x + last.width, last.y + last.height + (style === "second" ? 24 : 11)];
-      // One cell can stand for two things, such as an LSTM's h and c. They share a label.
-      const names = labels.get(`${x} ${y}`)?.names ?? [];
-      if (label) labels.set(`${x} ${y}`, { x, y, style, names: [...new Set([...names, label])] });
+      const x = last.x + last.width;
+      const place = { x, y: last.y + last.height + 11, left: x - label.length * LETTER };
+      // A label that would touch another moves down a line.
+      while (taken.some((each) => each.y === place.y && each.left < x && place.left < each.x)) place.y += 13;
+      taken.push(place);
+      marks.push(svg("text", { x, y: place.y, class: `mark-label end ${style}` }, label));
     }
-    for (const { x, y, style, names } of labels.values())
-      marks.push(svg("text", { x, y, class: `mark-label end ${style}` }, names.join(", ")));
     if (marks.length || this.#marks.firstChild) fill(this.#marks, marks);
   }
 

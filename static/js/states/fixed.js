@@ -32,6 +32,11 @@ export function pointsOf({ points, slow }) {
   return [...points, ...slow.map((point) => ({ ...point, kind: "slow" }))];
 }
 
+/** With its largest eigenvalue, so that a list of points can be compared. @param {FixedPoint} point */
+export function nameOf({ kind, eigenvalues }) {
+  return eigenvalues.length ? `${kind}, |λ| ${precise(Math.hypot(...eigenvalues[0]), 3)}` : kind;
+}
+
 /** @param {FixedPoints} found @param {Plane} plane */
 export function whatWasFound(found, plane) {
   const points = pointsOf(found);

@@ -5,6 +5,7 @@ import { picture } from "lens/draw/plain.js";
 import { fit, percent, precise, visible } from "lens/format.js";
 import { edits, setEdits } from "lens/model/edits.js";
 import { Colours } from "lens/states/colours.js";
+import { nameOf } from "lens/states/fixed.js";
 import { drawFlow, drawPath, drawPoints, drawRegions, Labels } from "lens/states/marks.js";
 import { openExample, openState } from "lens/states/opening.js";
 import { Plane } from "lens/states/plane.js";
@@ -77,9 +78,9 @@ export class StatePicture {
   /** @param {FixedPoint[]} points @param {FixedPoint | undefined} chosen @param {(at: number) => void} choose */
   showPoints(points, chosen, choose) {
     fill(this.#points, drawPoints(this.plane, points, chosen));
-    this.#pointTargets = points.map(({ at, kind, eigenvalues }, number) => ({
-      at,
-      tip: () => [`Point ${number + 1}: ${kind}`, `largest |λ| ${precise(Math.hypot(...eigenvalues[0]), 3)}`],
+    this.#pointTargets = points.map((point, number) => ({
+      at: point.at,
+      tip: () => [`Point ${number + 1}`, nameOf(point)],
       open: () => choose(number),
     }));
   }

@@ -5,7 +5,7 @@ import { keepAsking } from "lens/asking.js";
 import { fill, html } from "lens/dom.js";
 import { visible } from "lens/format.js";
 import { storedModel } from "lens/model/stored.js";
-import { addScaleSlider, pointsOf, spectrum, whatWasFound } from "lens/states/fixed.js";
+import { addScaleSlider, nameOf, pointsOf, spectrum, whatWasFound } from "lens/states/fixed.js";
 import { StatePicture } from "lens/states/map.js";
 import { countOf, gateUse, ownTargets, probeResult } from "lens/states/population.js";
 import { pathTable, whatTheArrowsAre, whatTheCloudIs, whatThePlaneHolds } from "lens/states/words.js";
@@ -93,7 +93,7 @@ export const states = {
       const nearest = points.toSorted((a, b) => a.distance - b.distance)[0];
       const chosen = points[Number(store.view.options.point)] ?? nearest;
       drawn.showPoints(points, chosen, (point) => slot.set({ point: String(point) }));
-      const names = Object.fromEntries(points.map(({ kind }, at) => [at, `${at + 1}: ${kind}`]));
+      const names = Object.fromEntries(points.map((point, at) => [at, `${at + 1}: ${nameOf(point)}`]));
       slot.show(
         [
           ...whatWasFound(search.points, drawn.plane),
