@@ -1,6 +1,7 @@
 """Rows that have more cells than they should. A separator inside a number moves all the later cells."""
 
 import re
+from statistics import mode
 
 from rnn_core.checks import some
 from rnn_core.data.sets.hints import lines_of
@@ -29,8 +30,8 @@ def _refuse_split_numbers(sheet: Sheet) -> None:
     """Only if that explains every row that is too wide, since 5,120 may well be two numbers."""
     counts = [row.text.count(row.separator) + 1 if row.separator else row.width for row in sheet.body]
     named = sheet.usual_width if sheet.has_header else 0
-    # Every line may end with a separator that the header lacks.
-    for proper in (named, max(named, min(counts, default=0))):
+    # Lines may end with a separator, which makes them wider than the header.
+    for proper in sorted({named, max(named, min(counts or [0])), max(named, mode(counts or [0]))}):
         wide = [row for row, count in zip(sheet.body, counts, strict=True) if count > proper]
         found = [_split_number(sheet, row, proper) for row in wide[:_ENOUGH_TO_TELL]]
         if proper and found and all(found):
