@@ -148,10 +148,12 @@ def assert_same_view(seen, again):
         return  # each keeps whatever picture it had
     for name in SAME_IN_A_LINK:
         assert again[name] == seen[name], name
+    is_same_place = abs(again["start"] - seen["start"]) <= 1
     if seen["view"]["cursor"] >= 0:
-        assert again["showsCursor"]
+        # Whoever has scrolled away from the cursor may come back to where they were.
+        assert again["showsCursor"] or (is_same_place and not seen["showsCursor"])
     elif not seen["view"]["selected"]:
-        assert abs(again["start"] - seen["start"]) <= 1
+        assert is_same_place
     if panel := seen["panel"]:
         assert again["isAtTheFoot"] or abs(again["tops"][panel] - seen["tops"][panel]) < 3, panel
     else:
