@@ -3,11 +3,10 @@
 
 import { clamp, fill, html, patch, pointIn, svg, zoomOf } from "lens/dom.js";
 import { hideTip, showNumberTip } from "lens/draw/tip.js";
+import { boldWidth } from "lens/format.js";
 import { boxOf, select, selected } from "lens/model/address.js";
 import { sourcesOf } from "lens/model/sources.js";
 import { store } from "lens/store.js";
-
-const LETTER = 8; // px, with room to spare
 
 /** @typedef {{region: Region, index: number[]}} Spot */
 
@@ -104,7 +103,7 @@ export class Surface {
       if (!label) continue;
       const last = rects[rects.length - 1];
       const x = last.x + last.width;
-      const place = { x, y: last.y + last.height + 11, left: x - label.length * LETTER };
+      const place = { x, y: last.y + last.height + 11, left: x - boldWidth(label, 11) - 4 };
       // A label that would touch another moves down a line.
       while (taken.some((each) => each.y === place.y && each.left < x && place.left < each.x)) place.y += 13;
       taken.push(place);
